@@ -1,0 +1,1 @@
+"""Statistics, language and learning in plain Python. Nothing here imports Django."""
