@@ -1,0 +1,129 @@
+"""Find, fetch and load spaCy's small English pipeline, which is not on PyPI."""
+
+import asyncio
+import importlib.util
+import json
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+from platformdirs import user_cache_dir
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+NAME = "en_core_web_sm"
+VERSION = "3.8.0"
+CHANNEL = "conda-forge"
+PACKAGE = f"spacy-model-{NAME}"
+SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
+TIMEOUT_SECONDS = 300
+
+
+class PipelineUnavailable(RuntimeError):
+    """The pipeline is not on this machine and could not be fetched. The message says what to do."""
+
+
+def fetch() -> Path:
+    """The pipeline's folder, downloaded first if this machine lacks it."""
+    if found := _locate():
+        return found
+    target = _cached_folder()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.parent / f"{target.name}.lock"):
+            # Another process may have finished while this one waited.
+            if not _is_pipeline(target):
+                _install(target)
+    except Exception as error:  # rattler's errors share no narrower base.
+        raise PipelineUnavailable(
+            f"Could not fetch spaCy's {NAME} from {CHANNEL} into {target.parent}: "
+            f"{str(error) or type(error).__name__}. Check the connection and that the folder is writable, "
+            f"then try again. Or run `python -m spacy download {NAME}`, or set EVENHAND_SPACY_MODEL "
+            "to a folder that holds the pipeline."
+        ) from error
+    return target
+
+
+@cache
+def load() -> "Language":
+    """The pipeline, loaded once a process. It is shared: pass `disable` to `pipe` rather than change it."""
+    import spacy
+
+    return spacy.load(fetch(), exclude=["lemmatizer", "senter"])
+
+
+def version() -> str:
+    """The name and version of the pipeline that `load` gives. Downloads nothing."""
+    folder = _locate()
+    if folder is None:
+        return f"{NAME}-{VERSION}"
+    meta = json.loads((folder / "meta.json").read_text(encoding="utf-8"))
+    return f"{meta['lang']}_{meta['name']}-{meta['version']}"
+
+
+def _locate() -> Path | None:
+    if chosen := os.environ.get("EVENHAND_SPACY_MODEL"):
+        if found := _pipeline_in(Path(chosen).expanduser()):
+            return found
+        raise PipelineUnavailable(
+            f"EVENHAND_SPACY_MODEL is {chosen}, which holds no spaCy pipeline. "
+            "Point it at a folder with config.cfg and meta.json, or unset it."
+        )
+    installed = importlib.util.find_spec(NAME)
+    if installed and installed.origin and (found := _pipeline_in(Path(installed.origin).parent)):
+        return found
+    cached = _cached_folder()
+    return cached if _is_pipeline(cached) else None
+
+
+def _cached_folder() -> Path:
+    root = os.environ.get("EVENHAND_CACHE_DIR") or user_cache_dir("evenhand")
+    return Path(root).expanduser() / "spacy" / f"{NAME}-{VERSION}"
+
+
+def _is_pipeline(folder: Path) -> bool:
+    return (folder / "config.cfg").is_file() and (folder / "meta.json").is_file()
+
+
+def _pipeline_in(folder: Path) -> Path | None:
+    """A Python package keeps its pipeline one level down."""
+    return next(filter(_is_pipeline, [folder, *sorted(folder.glob("*"))]), None)
+
+
+def _install(target: Path) -> None:
+    print(f"Downloading spaCy's {NAME} {VERSION} (13 MB, once)...", file=sys.stderr, flush=True)
+    # Unpacked beside the target, so that one rename publishes the whole of it or nothing.
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix="partial-") as name:
+        scratch = Path(name)
+        # In a thread, because asyncio.run refuses to start under a caller's event loop.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(asyncio.run, asyncio.wait_for(_download(scratch), TIMEOUT_SECONDS)).result()
+        unpacked = _pipeline_in(scratch / "package" / "site-packages" / NAME)
+        if unpacked is None:
+            raise FileNotFoundError("the package holds no pipeline")
+        if target.exists():
+            target.rename(scratch / "damaged")
+        unpacked.rename(target)
+    print(f"Saved {NAME} in {target}", file=sys.stderr, flush=True)
+
+
+async def _download(scratch: Path) -> None:
+    from rattler import Gateway
+    from rattler.networking import Client
+    from rattler.package_streaming import download_and_extract
+
+    expected = bytes.fromhex(SHA256)
+    gateway = Gateway(cache_dir=scratch / "index")
+    found = await gateway.query([CHANNEL], ["noarch"], [f"{PACKAGE} =={VERSION}"], recursive=False)
+    record = next((record for records in found for record in records if record.sha256 == expected), None)
+    if record is None:
+        raise LookupError(f"the channel lists no {PACKAGE} {VERSION} with the expected hash")
+    digest, _ = await download_and_extract(Client(), record.url, scratch / "package", expected)
+    if digest != expected:
+        raise ValueError("the download does not have the expected hash")
