@@ -1,0 +1,1 @@
+"""Training, scoring and comparing classifiers, and preparing the rows that they learn from."""
