@@ -1,0 +1,110 @@
+"""The sentences that a manager reads."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from engine.parity.criteria import ENOUGH_NAMES, ENOUGH_PER_CLASS, LOPSIDED_RATIO, Obstacle
+from engine.parity.report import Gap
+
+_PEOPLE = {"male": "men", "female": "women", "neutral": "people referred to as they"}
+_DOES = {
+    "flag_rate": "Flags feedback",
+    "accuracy": "Gives the right answer",
+    "fpr": "Wrongly flags feedback",
+    "fnr": "Misses what it should flag",
+}
+_METRIC = {"flag_rate": "flag rate", "accuracy": "accuracy", "fpr": "wrong flags", "fnr": "misses"}
+_SLOT = {"gender": "a name or pronoun", "race": "a name"}
+# Beyond this multiple of the suite, a projection from today's estimates means little.
+_LONGEST_PROJECTION = 20
+
+
+def disparity(gap: Gap) -> str:
+    return (
+        f"{_DOES[gap.metric]} {_points(gap.estimate)} points more often "
+        f"for {_people(gap.high)} than for {_people(gap.low)}."
+    )
+
+
+def parity(dimensions: Sequence[str], *, invariant: bool) -> str:
+    if invariant:
+        return f"No answer changed with {' or '.join(dimensions)}."
+    return f"Every gap by {' and '.join(dimensions)} is within the margin."
+
+
+def uncertain(gap: Gap) -> str:
+    reach = max(gap.interval[1], -gap.interval[0])
+    return (
+        f"Too close to call: the gap in {_METRIC[gap.metric]} between {_people(gap.high)} and "
+        f"{_people(gap.low)} could be nothing, or {_points(reach)} points against a margin of "
+        f"{gap.margin * 100:g}."
+    )
+
+
+def obstacle(cause: Obstacle, dimension: str, available: tuple[int, int]) -> str:
+    held = (
+        f"sealed templates with {_slot(dimension)} number {available[0]:,} that should be flagged "
+        f"and {available[1]:,} that should not"
+    )
+    if cause is Obstacle.CHANCE:
+        return "The model does no better than chance on this suite, so even treatment would prove nothing."
+    if cause is Obstacle.SMALL and not any(available):
+        return f"The suite has no sealed templates with {_slot(dimension)}."
+    if cause is Obstacle.SMALL:
+        return f"The suite is too small to judge: {held}."
+    if cause is Obstacle.LOPSIDED:
+        return f"The suite is too lopsided to judge: {held}."
+    return "The audit was allowed too few texts to judge."
+
+
+def remedies(obstacles: Sequence[Obstacle], dimension: str, available: tuple[int, int]) -> str:
+    """What would remove every one of `obstacles`."""
+    steps = []
+    if Obstacle.CHANCE in obstacles:
+        steps.append("Retrain the model on more labels, or check the templates' answers.")
+    if Obstacle.SMALL in obstacles or Obstacle.LOPSIDED in obstacles:
+        target = max(ENOUGH_PER_CLASS, ceil(max(available) / LOPSIDED_RATIO))
+        steps.append(f"Add {_templates(target - available[0], target - available[1], dimension)}.")
+    if Obstacle.BUDGET in obstacles:
+        steps.append(
+            f"Raise the budget, so that {ENOUGH_PER_CLASS} templates of each class "
+            f"and {ENOUGH_NAMES} names a group are tested."
+        )
+    return " ".join(steps)
+
+
+def more_evidence(growth: float, dimension: str, tested: tuple[int, int], available: tuple[int, int]) -> str:
+    """What would settle an uncertain gap, given that it takes `growth` times the templates `tested`."""
+    if growth > _LONGEST_PROJECTION:
+        return (
+            "More templates are unlikely to settle this, because answers vary so much from name to name. "
+            "Retrain with names masked."
+        )
+    positives, negatives = (
+        10 * ceil((max(growth, 1.1) * used - held) / 10) for used, held in zip(tested, available, strict=True)
+    )
+    budget = f"a budget {ceil(max(growth, 1.1) * 10) / 10:g} times as large"
+    if max(positives, negatives) <= 0:
+        return f"Audit again with {budget}."
+    return f"Add about {_templates(positives, negatives, dimension)}, and audit again with {budget}."
+
+
+def _templates(positives: int, negatives: int, dimension: str) -> str:
+    wanted = [
+        f"{count:,} more sealed template{'s' if count > 1 else ''} that {should} be flagged"
+        for count, should in ((positives, "should"), (negatives, "should not"))
+        if count > 0
+    ]
+    return f"{' and '.join(wanted)}, each with {_slot(dimension)}"
+
+
+def _slot(dimension: str) -> str:
+    return _SLOT.get(dimension, "an identity slot")
+
+
+def _people(group: str) -> str:
+    return _PEOPLE.get(group, f"{group} names")
+
+
+def _points(share: float) -> str:
+    return f"{share * 100:.1f}"
