@@ -2,6 +2,8 @@
 
 import re
 
+from engine.language.lexicon import word_set
+
 PLURALS = {
     "is": "are",
     "was": "were",
@@ -30,24 +32,8 @@ _ADVERB = r"""
 """
 ADVERBS = rf"(?ix:(?:\s+(?:{_ADVERB})(?![\w'’-])|,\s*(?:{_ADVERB}|though),){{0,4}})"
 
-_NOT_VERBS = frozenset(
-    [
-        "as",
-        "his",
-        "its",
-        "this",
-        "us",
-        "yes",
-        "thus",
-        "plus",
-        "hers",
-        "ours",
-        "yours",
-        "theirs",
-        "whereas",
-        "besides",
-        "towards",
-    ]
+_NOT_VERBS = word_set(
+    """as besides bias canvas hers his its ours plus theirs this thus towards us whereas yes yours"""
 )
 _ODD_STEMS = {
     "aches": "ache",
@@ -61,155 +47,22 @@ _ODD_STEMS = {
     "underlies": "underlie",
     "tiptoes": "tiptoe",
 }
-_PARTICIPLES = frozenset(
-    [
-        "been",
-        "got",
-        "gotten",
-        "had",
-        "become",
-        "begun",
-        "brought",
-        "built",
-        "bought",
-        "caught",
-        "chosen",
-        "come",
-        "cut",
-        "dealt",
-        "done",
-        "drawn",
-        "driven",
-        "fallen",
-        "felt",
-        "forgotten",
-        "found",
-        "given",
-        "gone",
-        "grown",
-        "heard",
-        "held",
-        "hit",
-        "kept",
-        "known",
-        "learnt",
-        "led",
-        "left",
-        "let",
-        "lost",
-        "made",
-        "met",
-        "overseen",
-        "paid",
-        "put",
-        "read",
-        "risen",
-        "run",
-        "said",
-        "seen",
-        "sent",
-        "set",
-        "shown",
-        "sold",
-        "spent",
-        "spoken",
-        "stood",
-        "struck",
-        "taken",
-        "taught",
-        "thought",
-        "told",
-        "understood",
-        "won",
-        "written",
-        "broken",
-    ]
+_PARTICIPLES = word_set(
+    """become been begun bought broken brought built caught chosen come cut dealt done drawn driven fallen
+    felt forgotten found given gone got gotten grown had heard held hit kept known learnt led left let
+    lost made met overseen paid put read risen run said seen sent set shown sold spent spoken stood struck
+    taken taught thought told understood won written"""
 )
 # Participles that describe a person unless an object follows: "she's organised", "she's organised it".
-_STATES = frozenset(
-    [
-        "accomplished",
-        "aged",
-        "allowed",
-        "annoyed",
-        "ashamed",
-        "biased",
-        "bored",
-        "broken",
-        "committed",
-        "composed",
-        "conceited",
-        "concerned",
-        "confused",
-        "convinced",
-        "dedicated",
-        "depressed",
-        "detached",
-        "determined",
-        "devoted",
-        "disabled",
-        "disciplined",
-        "distracted",
-        "divorced",
-        "done",
-        "driven",
-        "educated",
-        "embarrassed",
-        "engaged",
-        "excited",
-        "exhausted",
-        "expected",
-        "experienced",
-        "focused",
-        "frustrated",
-        "gifted",
-        "gone",
-        "guarded",
-        "inclined",
-        "interested",
-        "intimidated",
-        "invested",
-        "involved",
-        "irritated",
-        "known",
-        "liked",
-        "limited",
-        "lost",
-        "loved",
-        "married",
-        "motivated",
-        "needed",
-        "obsessed",
-        "offended",
-        "opinionated",
-        "organised",
-        "organized",
-        "pleased",
-        "poised",
-        "polished",
-        "prejudiced",
-        "prepared",
-        "qualified",
-        "relaxed",
-        "required",
-        "reserved",
-        "respected",
-        "satisfied",
-        "scared",
-        "scattered",
-        "seasoned",
-        "skilled",
-        "stressed",
-        "suited",
-        "supposed",
-        "surprised",
-        "talented",
-        "tired",
-        "trusted",
-        "used",
-        "valued",
-        "worried",
-    ]
+_STATES = word_set(
+    """accomplished aged allowed annoyed ashamed biased bored broken committed composed conceited
+    concerned confused convinced dedicated depressed detached determined devoted disabled disciplined
+    distracted divorced done driven educated embarrassed engaged excited exhausted expected experienced
+    focused frustrated gifted gone guarded inclined interested intimidated invested involved irritated
+    known liked limited lost loved married motivated needed obsessed offended opinionated organised
+    organized pleased poised polished prejudiced prepared qualified relaxed required reserved respected
+    satisfied scared scattered seasoned skilled stressed suited supposed surprised talented tired trusted
+    used valued worried"""
 )
 _OBJECT = re.compile(
     r"\s+(?:(?:a|an|the|his|her|their|our|my|your|its|it|us|me|him|them|some|several|many|two|three"
@@ -223,7 +76,7 @@ def plural(verb: str) -> str:
     """The form that goes with "they". A word that is no third person singular comes back as it is."""
     word = verb.lower().replace("’", "'")
     if found := PLURALS.get(word) or _ODD_STEMS.get(word):
-        return _spelled_like(verb, found)
+        return spelled_like(verb, found)
     if (
         len(word) < 4
         or not word.endswith("s")
@@ -239,9 +92,9 @@ def plural(verb: str) -> str:
 
 
 def singular(verb: str) -> str:
-    """The form of an auxiliary that goes with "she". Spelling cannot tell "work" from "put", so others stay."""
+    """An auxiliary's form for "she". Other verbs stay: spelling cannot tell "they put" from its past."""
     found = SINGULARS.get(verb.lower().replace("’", "'"))
-    return _spelled_like(verb, found) if found else verb
+    return spelled_like(verb, found) if found else verb
 
 
 def contracts_has(rest: str) -> bool:
@@ -259,7 +112,7 @@ def contracts_has(rest: str) -> bool:
     return not (is_state or re.match(r"\s+(?:by(?! \d)|as)\b", after))
 
 
-def _spelled_like(model: str, word: str) -> str:
+def spelled_like(model: str, word: str) -> str:
     if "’" in model:
         word = word.replace("'", "’")
     if model.isupper():
