@@ -1,0 +1,119 @@
+"""Collects a Sheet. Every format goes through here, so all are held to the same rules."""
+
+from engine.errors import BadInput
+from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
+from engine.formats.sheet import Entry, Sheet, Vote
+from engine.formats.spelling import Spellings, check, listed, quoted
+
+LOOK_MISSING = ("na", "n/a", "#n/a", "nan", "null", "-")
+
+Answers = dict[tuple[int, str], tuple[str, str]]
+
+
+class Builder:
+    """Takes values that are already stripped."""
+
+    def __init__(self) -> None:
+        self._items: list[Entry] = []
+        self._numbers: dict[str | tuple[str], int] = {}
+        self._votes: Answers = {}
+        self._rulings: Answers = {}
+        self._raters = Spellings("rater's name")
+        self._answers = Spellings("answer")
+        self._groups: dict[str, Spellings] = {}
+        self._warnings: dict[str, list[str]] = {}
+        self._rows = 0
+
+    def item(self, id: str | None, text: str | None, where: str) -> int:
+        """The number of the item on this row. None means that the file has no such column."""
+        self._rows += 1
+        if self._rows > MAX_ROWS:
+            raise BadInput(f"{where}: a file may have at most {MAX_ROWS:,} rows. Split it.")
+        if text == "":
+            raise BadInput(f"{where}: the text is empty. Fill it in, or remove the row.")
+        if id == "":
+            raise BadInput(f"{where}: the item's id is empty. Give every row an id, or remove that column.")
+        number = self._numbers.setdefault(id or (text or where,), len(self._items))
+        if number == len(self._items):
+            check(id or "", "item's id", where)
+            check(text or "", "text", where, MAX_TEXT)
+            self._items.append(Entry(id or "", text or "", where, {}))
+        elif (first := self._items[number]).text != (text or ""):
+            raise BadInput(
+                f"{where}: item {quoted(first.id)} has a different text from the one in "
+                f"{first.where.lower()}. Give each text its own id."
+            )
+        return number
+
+    def group(self, item: int, name: str, value: str, where: str) -> None:
+        if not value:
+            return
+        if name not in self._groups:
+            check(name, "group's name", where)
+            self._groups[name] = Spellings(f"value of {quoted(name)}")
+        key = self._groups[name].key(value, where)
+        if (earlier := self._items[item].groups.setdefault(name, key)) != key:
+            raise BadInput(
+                f"{where}: {quoted(name)} is {quoted(value)} here, but {quoted(earlier)} earlier for the "
+                "same item. Keep one value, or rename the column if it describes the rater."
+            )
+
+    def vote(self, item: int, rater: str, answer: str, where: str) -> None:
+        if answer:
+            self._add(self._votes, item, rater, answer, where)
+
+    def ruling(self, item: int, rater: str, answer: str, where: str) -> None:
+        self._add(self._rulings, item, rater, answer, where)
+
+    def warn(self, message: str, where: str = "") -> None:
+        """Say `message` once, however many places it applies to."""
+        self._warnings.setdefault(message, []).append(where)
+
+    def finish(self) -> Sheet:
+        if not self._items:
+            raise BadInput("The file has no rows to read.")
+        raters, answers = self._raters.usual(), self._answers.usual()
+        groups = {name: values.usual() for name, values in self._groups.items()}
+        for entry in self._items if groups else ():
+            entry.groups.update({name: groups[name][key] for name, key in entry.groups.items()})
+        votes, rulings = (
+            [Vote(item, raters[who], answers[key], where) for (item, who), (key, where) in given.items()]
+            for given in (self._votes, self._rulings)
+        )
+        if odd := [answers[key] for key in LOOK_MISSING if key in answers]:
+            self.warn(f"Counted as an answer: {listed(odd)}. Leave a cell empty where none was given.")
+        if len(raters) > 1 and self._ids_look_like_row_numbers():
+            self.warn(
+                "Equal texts have different ids, and no id has two raters. "
+                "If the ids only number the rows, remove that column."
+            )
+        return Sheet(self._items, votes, rulings, [_placed(*each) for each in self._warnings.items()])
+
+    def _add(self, given: Answers, item: int, rater: str, answer: str, where: str) -> None:
+        slot = item, self._raters.key(rater, where)
+        new = self._answers.key(answer, where), where
+        earlier = given.setdefault(slot, new)
+        if earlier is new:
+            if len(given) > MAX_LABELS:
+                raise BadInput(f"{where}: a file may have at most {MAX_LABELS:,} labels. Split it.")
+        elif earlier[0] == new[0]:
+            self.warn("A repeated label was counted once.", where)
+        else:
+            who = f"rater {quoted(rater)} gives this item" if rater else "this item has"
+            mend = "Keep one." if rater else 'Keep one, or say who gave each in a column named "rater".'
+            raise BadInput(
+                f"{where}: {who} two different answers, {quoted(answer)} here and "
+                f"{quoted(self._answers.usual()[earlier[0]])} in {earlier[1].lower()}. {mend}"
+            )
+
+    def _ids_look_like_row_numbers(self) -> bool:
+        return len({item for item, _ in self._votes}) == len(self._votes) and 0 < len(
+            {entry.text for entry in self._items if entry.text}
+        ) < len(self._items)
+
+
+def _placed(message: str, places: list[str]) -> str:
+    if not places[0]:
+        return message
+    more = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
+    return f"{places[0]}{more}: {message[0].lower()}{message[1:]}"

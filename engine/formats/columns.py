@@ -1,0 +1,176 @@
+"""Works out from a header what each column holds."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from engine.errors import BadInput
+from engine.formats.limits import MAX_COLUMNS
+from engine.formats.spelling import fold, listed, quoted
+
+# Names for each role, in ranks. A better rank wins: beside "text", a "comment" is the rater's note.
+NAMES = {
+    "item": (
+        "item itemid",
+        "textid sentenceid exampleid taskid docid documentid unitid sampleid commentid tweetid postid",
+        "id",
+        "uid uuid unit task",
+    ),
+    "text": (
+        "text",
+        "sentence texts sentences content utterance tweet document passage commenttext",
+        "comment message review body feedback post data",
+    ),
+    "rater": (
+        "rater",
+        "annotator coder labeler labeller worker judge linguist "
+        "raterid annotatorid coderid labelerid labellerid workerid judgeid",
+        "ratername annotatorname labelledby labeledby annotatedby completedby",
+        "reviewer reviewerid user userid username",
+    ),
+    "label": (
+        "label",
+        "labels answer rating annotation judgment judgement",
+        "class category choice vote code decision sentiment",
+        "response score value tag target",
+    ),
+}
+RANKS = {
+    name: (role, rank) for role in NAMES for rank, names in enumerate(NAMES[role]) for name in names.split()
+}
+GROUPS = ("gender", "sex", "race", "ethnicity")
+
+RATER_COLUMN = re.compile(
+    r"rater ?:.+"
+    r"|(?:rater|annotator|coder|labell?er|judge|worker|linguist|reviewer)(?: ?#?\d+| (?P<name>\w+))"
+    r"(?: (?:label|answer|rating))?"
+    r"|(?:label|rating|annotation)(?: ?\d+| [a-z])|r\d+"
+)
+# "annotator_age" describes a rater; it is not a rater named Age.
+ABOUT_A_RATER = re.compile(
+    r"ids?|name|email|age|gender|sex|race|ethnicity|country|group|type|role|count|notes?|comments?"
+    r"|confidence|agreement|time|label|answer|rating"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Positions of columns. `raters` is filled, instead of `rater` and `label`, for a column per rater."""
+
+    item: int | None = None
+    text: int | None = None
+    rater: int | None = None
+    label: int | None = None
+    raters: dict[int, str] = field(default_factory=dict)
+    groups: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def used(self) -> set[int]:
+        single = self.item, self.text, self.rater, self.label
+        return {column for column in single if column is not None} | {*self.raters, *self.groups}
+
+
+def plain(name: str) -> str:
+    """A column's name without its case and separators: "Item ID" and "item_id" are one."""
+    return re.sub(r"[\s_.\-]", "", fold(name))
+
+
+def role_of(name: str) -> str | None:
+    return RANKS.get(plain(name), (None,))[0]
+
+
+def recognised(header: Sequence[str], raters: Sequence[str]) -> int:
+    """How many of these cells read as names of columns."""
+    named = {fold(rater) for rater in raters}
+    wide = sum(fold(name) in named or _is_rater(name) for name in header)
+    known = sum(bool(role_of(name) or group_of(name)) for name in header if fold(name) not in named)
+    # One "rater 1" is as likely a value in the first row of data.
+    return known + (wide if wide > 1 else 0)
+
+
+def group_of(name: str) -> str | None:
+    prefix, colon, rest = fold(name).partition(":")
+    if colon:
+        return rest.strip() or None if prefix.strip() == "group" else None
+    return prefix if prefix in GROUPS else None
+
+
+def find(header: Sequence[str], role: str, where: str, skip: Sequence[int] = ()) -> int | None:
+    """The column that best fits `role`. Two that fit equally well are refused."""
+    ranks = {
+        column: RANKS[plain(name)][1]
+        for column, name in enumerate(header)
+        if role_of(name) == role and column not in skip
+    }
+    best = [column for column, rank in ranks.items() if rank == min(ranks.values())]
+    if len(best) > 1:
+        raise BadInput(
+            f"{where}: more than one column could hold the {role}: {listed(header[c] for c in best)}. "
+            f'Name only the right one "{role}".'
+        )
+    return best[0] if best else None
+
+
+def lay_out(header: Sequence[str], raters: Sequence[str], where: str) -> Layout:
+    if len(header) > MAX_COLUMNS:
+        raise BadInput(f"{where}: a file may have at most {MAX_COLUMNS:,} columns.")
+    wide = _named(header, raters, where) if raters else _evident(header, where)
+    skip = list(wide)
+    groups = {c: group for c, name in enumerate(header) if c not in wide and (group := group_of(name))}
+    for names in wide.values(), groups.values():
+        _refuse_repeats(list(names), where)
+    layout = Layout(find(header, "item", where, skip), find(header, "text", where, skip), groups=groups)
+    if wide:
+        return replace(layout, raters=wide)
+
+    layout = replace(layout, rater=find(header, "rater", where), label=find(header, "label", where))
+    found = f"The columns are {listed(filter(None, header))}."
+    if layout.text is None and layout.label is None:
+        raise BadInput(
+            f'{where}: no column is named "text" or "label". {found} Rename them or, if each rater has '
+            'a column, name those columns as the raters or head them "rater:NAME".'
+        )
+    if layout.text is None and layout.item is None:
+        raise BadInput(f'{where}: no column says what was labelled. {found} Name one "item" or "text".')
+    if layout.label is None and layout.rater is not None:
+        if RANKS[plain(header[layout.rater])][1] < len(NAMES["rater"]) - 1:
+            raise BadInput(f'{where}: there are raters but no answers. {found} Name one "label".')
+        # Beside texts alone, a "user" or a "reviewer" is the author.
+        return replace(layout, rater=None)
+    return layout
+
+
+def _is_rater(name: str) -> bool:
+    match = RATER_COLUMN.fullmatch(re.sub(r"[_.\-]", " ", fold(name)))
+    return bool(match and not role_of(name) and not ABOUT_A_RATER.fullmatch(match["name"] or ""))
+
+
+def _evident(header: Sequence[str], where: str) -> dict[int, str]:
+    columns = {column: name for column, name in enumerate(header) if _is_rater(name)}
+    marked = any(":" in name for name in columns.values())
+    if (len(columns) < 2 and not marked) or {"rater", "label"} <= set(map(role_of, header)):
+        return {}
+    if "rater" in map(plain, header):
+        raise BadInput(
+            f'{where}: there is a "rater" column, and also a column for each of {listed(columns.values())}. '
+            'Name the column of answers "label", or remove "rater".'
+        )
+    return {column: name.split(":", 1)[-1].strip() for column, name in columns.items()}
+
+
+def _named(header: Sequence[str], raters: Sequence[str], where: str) -> dict[int, str]:
+    present, wanted = set(map(fold, header)) - {""}, set(map(fold, raters))
+    if missing := [rater for rater in raters if fold(rater) not in present]:
+        raise BadInput(
+            f"{where}: there is no column for {listed(missing)}. "
+            f"The columns are {listed(filter(None, header))}."
+        )
+    return {column: name for column, name in enumerate(header) if fold(name) in wanted}
+
+
+def _refuse_repeats(names: list[str], where: str) -> None:
+    seen = set()
+    for name in names:
+        if fold(name) in seen:
+            raise BadInput(f"{where}: two columns are named {quoted(name)}. Rename or remove one.")
+        seen.add(fold(name))

@@ -1,0 +1,125 @@
+"""CSV and TSV as people save them: finds the delimiter and the header, and numbers the rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from engine.errors import BadInput
+from engine.formats import label_studio
+from engine.formats.builder import Builder
+from engine.formats.columns import lay_out, recognised
+from engine.formats.formulas import GUARD, as_typed
+from engine.formats.limits import MAX_COLUMNS, MAX_TEXT
+from engine.formats.spelling import listed
+from engine.formats.table import read_table
+
+DELIMITERS = ",;\t|"
+ROWS_SEARCHED = 20
+CHARACTERS_SEARCHED = 200_000
+QUOTED = r'"(?:[^"]++|"")*+"'
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    row: int
+    delimiter: str
+    known: int
+
+
+def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) -> Header | None:
+    """The first row with two known names, or else the first with one. Rows above it are a title."""
+    found = []
+    for delimiter in delimiters:
+        with suppress(csv.Error):
+            rows = enumerate(_reader(text[:CHARACTERS_SEARCHED], delimiter, strict=False), 1)
+            for number, row in islice(((n, row) for n, row in rows if "".join(row).strip()), ROWS_SEARCHED):
+                names = [cell.strip() for cell in row]
+                found.append(Header(names, number, delimiter, recognised(names[:MAX_COLUMNS], raters)))
+    if not found:
+        return None
+    if any(header.known for header in found):
+        return min(found, key=lambda h: (-min(h.known, 2), h.row, -h.known, -len(h.names)))
+    return min(found, key=lambda h: (h.row, -len(h.names)))
+
+
+def read_delimited(sheet: Builder, text: str, header: Header, raters: Sequence[str]) -> None:
+    where = f"Row {header.row}"
+    if not header.known and not raters:
+        raise BadInput(
+            f'{where}: expected a header such as "item,text,rater,label" or "text", but found '
+            f"{listed(header.names)}. Add one or, if each rater has a column, name those columns as the "
+            "raters. A file with one text on each line needs no header if its name ends in .txt."
+        )
+    rows = _rows(sheet, text, header)
+    if GUARD.search(text):
+        rows = _without_guards(sheet, rows)
+    if label_studio.is_flat(header.names) and not raters:
+        records = ((where, dict(zip(header.names, cells, strict=False))) for where, cells in rows)
+        label_studio.read_flat(sheet, header.names, records, where)
+    else:
+        read_table(sheet, header.names, lay_out(header.names, raters, where), rows)
+
+
+def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    # A strict reader takes spaces after a closing quote for a broken cell.
+    if re.search(rf'" +(?:[{delimiter}\n]|\Z)', text):
+        text = re.sub(rf"(?m)(?:^|(?<=[{delimiter}])) *+({QUOTED}) *+", r"\1", text)
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _numbered(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, row in enumerate(_reader(text, delimiter, strict=True), 1):
+            yield number, row
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = f"a quote is never closed, or a cell is far over the limit of {MAX_TEXT:,} characters."
+        else:
+            cause = "a cell opens with a quote that is not closed where the cell ends."
+        raise BadInput(
+            f'Row {number + 1}: {cause} Put the whole cell in quotes, and write each quote inside it as "".'
+        ) from None
+
+
+def _rows(sheet: Builder, text: str, header: Header) -> Iterator[tuple[str, list[str]]]:
+    width = max(column for column, name in enumerate(header.names) if name) + 1
+    usual = 0
+    for number, row in _numbered(text, header.delimiter):
+        if number == header.row or not any(map(str.strip, row)):
+            continue
+        where = f"Row {number}"
+        if number < header.row:
+            sheet.warn("Text above the header was not read.", where)
+            continue
+        if row[0].strip() == header.names[0] and width > 1 and list(map(str.strip, row)) == header.names:
+            sheet.warn("A repeat of the header was not read.", where)
+            continue
+        # Some programs end every row with a delimiter. In one row alone, it shows that cells have shifted.
+        usual = usual or max(len(row), len(header.names))
+        if len(row) > width and (len(row) > usual or "".join(row[width:]).strip()):
+            raise BadInput(
+                f"{where}: there are too many cells, {len(row):,} where the header names {width:,}. "
+                f"Put quotes round any text that contains {_name_of(header.delimiter)}."
+            )
+        if len(row) < width:
+            sheet.warn("There are fewer cells than in the header; the last were taken as empty.", where)
+            row += [""] * (width - len(row))
+        yield where, row
+
+
+def _without_guards(sheet: Builder, rows: Iterator[tuple[str, list[str]]]) -> Iterator[tuple[str, list[str]]]:
+    for where, row in rows:
+        typed = [as_typed(cell) for cell in row]
+        if typed != row:
+            sheet.warn("An apostrophe that keeps a cell from running as a formula was removed.", where)
+        yield where, typed
+
+
+def _name_of(delimiter: str) -> str:
+    return {",": "a comma", ";": "a semicolon", "\t": "a tab", "|": "a bar"}[delimiter]

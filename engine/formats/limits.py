@@ -1,0 +1,10 @@
+"""How much one file may hold."""
+
+MAX_BYTES = 50 * 1024 * 1024
+MAX_ROWS = 500_000
+# A file with a column per rater holds many labels in a row.
+MAX_LABELS = 2_000_000
+MAX_COLUMNS = 2_000
+MAX_TEXT = 10_000
+# Ids, raters, answers, and the names and values of groups.
+MAX_NAME = 200

@@ -1,0 +1,182 @@
+"""`evenhand agreement FILE`: the kappa gate on a file, with no workspace."""
+
+import csv
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from engine.agreement import Agreement, Rating, consensus, measure
+from engine.errors import BadInput
+from engine.formats import MAX_BYTES, Sheet, as_text, fold, read_sheet
+
+SHUT = 1
+BAD_INPUT = 2
+PAIRS_SHOWN = 45
+
+
+class Command(BaseCommand):
+    help = "Measure how far the raters in a file agree. Exits 0 if the gate opens, 1 if not, 2 on bad input."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "file",
+            metavar="FILE",
+            help="item,rater,label rows, a column per rater, or another tool's export; - is standard input",
+        )
+        parser.add_argument("--raters", metavar="COL,...", help="the columns, when each rater has one")
+        parser.add_argument(
+            "--order", metavar="A,B,...", help="every answer of an ordered scale, for quadratic weights"
+        )
+        parser.add_argument(
+            "--consensus", metavar="OUT.csv", help="write item,label,confidence, estimated by Dawid-Skene"
+        )
+        parser.add_argument("--json", action="store_true", help="print JSON alone")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            raters, order = _names(options["raters"], "--raters"), _names(options["order"], "--order")
+            sheet = read_sheet(_read(options["file"]), options["file"], raters=raters)
+            for warning in sheet.warnings:
+                self.stderr.write(f"Warning: {warning}", self.style.WARNING)
+            ratings = _ratings(sheet, order)
+            result = measure(ratings, order=order or None)
+            if options["consensus"] is not None:
+                _write_consensus(Path(options["consensus"]), Path(options["file"]), sheet, ratings)
+        except BadInput as error:
+            raise CommandError(str(error), returncode=BAD_INPUT) from None
+        if options["json"]:
+            self.stdout.write(json.dumps(asdict(result), indent=2, allow_nan=False))
+        else:
+            self.stdout.write("\n".join(_report(result, ordered=bool(order))))
+        if result.gate == "shut":
+            sys.exit(SHUT)
+
+
+def _names(value: str | None, option: str) -> list[str]:
+    if value is None:
+        return []
+    # Read as a CSV row, so that a name with a comma can be quoted.
+    try:
+        names = [name.strip() for name in next(csv.reader([value], skipinitialspace=True))]
+    except csv.Error:
+        names = []
+    if len(names) < 2 or not all(names) or len(set(map(fold, names))) < len(names):
+        raise BadInput(f"{option} needs two or more different names, with commas between them.")
+    return names
+
+
+def _read(file: str) -> bytes:
+    # One byte over the limit is enough for the reader to refuse the file.
+    try:
+        if file == "-":
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        with Path(file).open("rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def _ratings(sheet: Sheet, order: Sequence[str]) -> list[Rating]:
+    if not sheet.votes:
+        raise BadInput(
+            "The file has no labels. Use the columns item,rater,label, or name each rater's column "
+            "with --raters."
+        )
+    levels = {fold(level): level for level in order}
+    answers = {
+        answer: levels.get(fold(answer)) if order else answer for answer in {v.answer for v in sheet.votes}
+    }
+    for vote in sheet.votes:
+        if not vote.rater:
+            raise BadInput(
+                f'{vote.where}: the file does not say who gave this label. Add a "rater" column, '
+                "or name each rater's column with --raters."
+            )
+        if answers[vote.answer] is None:
+            raise BadInput(
+                f'{vote.where}: the answer "{_printable(vote.answer)}" is not in --order '
+                f"({', '.join(order)}). Add it there, or correct the file."
+            )
+    return [(vote.item, vote.rater, answers[vote.answer]) for vote in sheet.votes]
+
+
+def _write_consensus(path: Path, source: Path, sheet: Sheet, ratings: list[Rating]) -> None:
+    if str(path) == "-":
+        raise BadInput("--consensus needs the name of a file, because the report goes to standard output.")
+    found = {each.item: each for each in consensus(ratings)}
+    try:
+        if path.exists() and source.exists() and path.samefile(source):
+            raise BadInput("--consensus would overwrite the labels. Give it another file.")
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            writer = csv.writer(stream)
+            writer.writerow(["item", "label", "confidence"])
+            for number, entry in enumerate(sheet.items):
+                if each := found.get(number):
+                    name = entry.id or entry.text or entry.where
+                    writer.writerow([as_text(name), as_text(str(each.answer)), f"{each.confidence:.4f}"])
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
+    yield f"The gate is {result.gate}. {result.reason}"
+    if result.suspects:
+        yield f"Pulling kappa down, worst first: {_printable(', '.join(result.suspects))}."
+    yield from _table(
+        ["Kappa, quadratic weights" if ordered else "Kappa", _figure(result.kappa)],
+        ["95% interval", " to ".join(map(_figure, result.interval or [None]))],
+        ["Krippendorff's alpha", _figure(result.alpha)],
+        ["Raw agreement", "undefined" if result.raw is None else f"{result.raw:.1%}"],
+        ["Items with two or more raters", f"{result.items:,}"],
+        ["Labels", f"{result.labels:,}"],
+    )
+    if len(result.without) < 3:
+        return
+    yield from _table(
+        ["Without", "Their labels", "Items left", "Kappa", "Gate"],
+        *(
+            [
+                row.rater,
+                f"{row.labels:,}",
+                f"{row.items:,}",
+                _figure(row.kappa),
+                "open" if row.opens else "shut",
+            ]
+            for row in result.without
+        ),
+    )
+    busiest = set(sorted(result.pairs, key=lambda pair: -pair.items)[:PAIRS_SHOWN])
+    if busiest:
+        yield from _table(
+            ["Pair", "Items", "Kappa", "Raw"],
+            *(
+                [" and ".join(pair.raters), f"{pair.items:,}", _figure(pair.kappa), f"{pair.raw:.1%}"]
+                for pair in result.pairs
+                if pair in busiest
+            ),
+        )
+    if len(result.pairs) > PAIRS_SHOWN:
+        yield f"These {PAIRS_SHOWN} pairs share the most items. --json lists all {len(result.pairs):,}."
+
+
+def _table(*rows: list[str]) -> Iterator[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    yield ""
+    for name, *cells in rows:
+        yield "  ".join([_printable(name).ljust(first), *map(str.rjust, cells, widths)])
+
+
+def _figure(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:z.4f}"
+
+
+def _printable(text: str) -> str:
+    """Names come from a file, and must not be able to send codes to the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
