@@ -21,7 +21,7 @@ CHUNK = 2_000
 FOR_A_VERDICT = 20
 FOR_EXAMPLES = 6
 # The most of the budget that the open part may take from the sealed part.
-OPEN_SHARE = 0.2
+OPEN_SHARE = 0.15
 
 
 def run_audit(

@@ -1,5 +1,7 @@
 """How a budget of texts is spread over templates and names."""
 
+from math import ceil
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,11 +12,9 @@ FEWEST_COMPARISONS = 2
 def comparisons_within(budget: int, texts_per_round: int, most: int) -> int:
     """How many comparisons each template gets, when one for every template costs `texts_per_round`.
 
-    The number is even, so that a template is compared as often among women as among men. If even the
-    fewest exceed the budget, the caller must leave templates out.
+    If even the fewest exceed the budget, the caller must leave templates out.
     """
-    affordable = min(budget // max(texts_per_round, 1), most)
-    return max(affordable - affordable % 2, FEWEST_COMPARISONS)
+    return max(min(budget // max(texts_per_round, 1), most), FEWEST_COMPARISONS)
 
 
 def choose_templates(positive: NDArray[np.bool_], limit: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -33,13 +33,13 @@ def deal_casts(
     """A cast number for each template and comparison, each cast used about equally often.
 
     `strata` gives the number of casts of each kind, numbered consecutively. Every template gets the same
-    share of each kind, in random order, and no cast twice.
+    share of each kind, to within one, in random order, and no cast twice.
     """
-    hand = comparisons // len(strata)
+    hand = ceil(comparisons / len(strata))
     hands, first = [], 0
     for size in strata:
         per_shuffle = size // hand
         shuffles = [rng.permutation(size)[: per_shuffle * hand] for _ in range(templates // per_shuffle + 1)]
         hands.append(first + np.concatenate(shuffles).reshape(-1, hand)[:templates])
         first += size
-    return rng.permuted(np.hstack(hands), axis=1)
+    return rng.permuted(np.hstack(hands), axis=1)[:, :comparisons]

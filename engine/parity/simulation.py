@@ -9,10 +9,10 @@ from engine.parity.report import Dimension
 from engine.parity.sampling import deal_casts
 from engine.parity.verdict import judge
 
-# Each dimension's groups, and its casts in each stratum: about as many as the name bank gives.
+# Each dimension's groups, and its casts in each stratum: as many as the name bank gives.
 _SHAPES = {
-    "gender": (("male", "female", "neutral"), [600]),
-    "race": (("A", "B", "C", "D"), [329, 329]),
+    "gender": (("male", "female", "neutral"), [599]),
+    "race": (("A", "B", "C", "D"), [329, 403]),
 }
 
 
