@@ -94,6 +94,8 @@ def _verdict(before: Token, token: Token, after: Token, later: Token) -> Verdict
         return Verdict.NAME
     if token.kind in (Kind.NEVER, Kind.WORD) or _is_prefix(token, after, later):
         return Verdict.NOT_NAME
+    if not lexicon.STOCK_CHARACTERS.isdisjoint(((before.key, token.key), (token.key, after.key))):
+        return Verdict.NOT_NAME
     if token.key in lexicon.LABEL_NAMES:
         return _label_or_name(before, token, after)
     if _is_place_or_date(before, token, after) or (before.key in _DETERMINERS and not _is_possessive(after)):

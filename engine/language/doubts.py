@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from engine.language import pipeline
 from engine.language.candidates import Token, Verdict
+from engine.language.collapsing import collapse
 from engine.language.lexicon import LABEL_NAMES, Kind
 from engine.language.templates import PERSON
 
@@ -47,7 +48,9 @@ def _excerpt(tokens: list[Token], index: int) -> tuple[str, int]:
         if at == index:
             offset = len(text)
         text += STAND_IN if token.verdict is Verdict.NAME or token.text == PERSON else token.text
-    return text, offset
+    # Collapsed, or spaCy could find a name beside "he" that it misses beside "she".
+    before, after = collapse(text[:offset]), collapse(text[offset + len(tokens[index].text) :])
+    return before + tokens[index].text + after, len(before)
 
 
 def _is_name(token: Token, span: "Span") -> bool:

@@ -30,6 +30,15 @@ INSULTS = word_set(
     imbecile incel jackass jerk loser moron motherfucker nazi negro nigga nigger paki prick psycho pussy
     retard shit simp skank slut stupid thot tosser tranny twat wanker weirdo whore"""
 )
+STOCK_CHARACTERS = frozenset(
+    {
+        ("prima", "donna"),
+        ("negative", "nancy"),
+        ("debbie", "downer"),
+        ("chatty", "cathy"),
+        ("nervous", "nellie"),
+    }
+)
 GRAMMAR_WORDS = word_set(
     """a am an and any are as at be but by did else for from had has have he her hers him his how i if in is
     it its me my no not of on or our she so than that the their them then there they this to us was we were

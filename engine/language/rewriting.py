@@ -42,8 +42,8 @@ _NEVER_POSSESSED = word_set(
     for from in into of on to with about is was it"""
 )
 _TWO_OBJECTS = word_set(
-    """ask asked call called calls cost gave give given gives giving help helped helps let lets made make makes
-    offer offered owe send sent show showed teach taught tell tells told wish"""
+    """ask asked call called calls cost gave give given gives giving help helped helps let lets made make
+    makes offer offered owe send sent show showed teach taught tell tells told wish"""
 )
 _OPENS_OBJECT = word_set("a an the his her their our my him me us them everyone others")
 _SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj")

@@ -30,7 +30,8 @@ _ADVERB = r"""
     |no\ longer|at\ times|at\ least|of\ course|in\ fact|kind\ of|sort\ of|kinda|pretty\ much|more|most
     |himself|herself|themselves|<PRON_REFL>
 """
-ADVERBS = rf"(?ix:(?:\s+(?:{_ADVERB})(?![\w'’-])|,\s*(?:{_ADVERB}|though),){{0,4}})"
+# Possessive, or backtracking would take "always" for the verb.
+ADVERBS = rf"(?ix:(?:\s+(?:{_ADVERB})(?![\w'’-])|,\s*(?:{_ADVERB}|though),){{0,4}}+)"
 
 _NOT_VERBS = word_set(
     """as besides bias canvas hers his its ours plus theirs this thus towards us whereas yes yours"""

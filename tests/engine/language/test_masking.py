@@ -1,0 +1,94 @@
+import pytest
+
+from engine.language import masking
+from engine.language.masking import find_names, fingerprint, mask, model_input
+from engine.language.names import GENDERS, RACES, first_names
+from engine.language.templates import parse
+
+MASKED = [
+    ("Tamika's rota works.", "<PERSON>'s rota works."),
+    ("Ask Dr. Okonkwo-Reyes or J. R. Patel.", "Ask Dr. <PERSON> or <PERSON>."),
+    ("José de la Cruz trained Siobhán O'Neill.", "<PERSON> trained <PERSON>."),
+    ("Min-jun rewired the panel.", "<PERSON> rewired the panel."),
+    ("Zorvanek was on call.", "<PERSON> was on call."),
+    ("pls tell guadalupe and @t.ng", "pls tell <PERSON> and <PERSON>"),
+    ("Hope never loses hope.", "<PERSON> never loses hope."),
+    ("German is fluent in German.", "<PERSON> is fluent in German."),
+    ("April starts in April.", "<PERSON> starts in April."),
+    ("<PERSON> met Rosa.", "<PERSON> met <PERSON>."),
+]
+KEPT = [
+    "Too loud, even for an Asian, and Muslim or Jewish staff agree.",
+    "Black women get less credit. White men get more.",
+    "What an IDIOT. Such a Karen.",
+    "She is Christian.",
+    "Half prima donna, half Debbie Downer.",
+    "Will you move the Python tickets to Jira by Monday?",
+    "Mark the crate as fragile.",
+    "Hope you like the Austin office.",
+    "Long-term plans are vague. Non-technical staff are lost.",
+    "ok so u will bill me in may lol",
+    "",
+    "🙂🙂",
+]
+
+
+@pytest.mark.parametrize(("text", "masked"), MASKED)
+def test_names_are_masked(text, masked):
+    assert mask([text]) == [masked]
+
+
+@pytest.mark.parametrize("text", KEPT)
+def test_identity_terms_insults_and_ordinary_words_stay(text):
+    assert mask([text]) == [text]
+
+
+@pytest.mark.parametrize(
+    ("gender", "race"), [*((g, r) for g in ("male", "female") for r in RACES), ("neutral", None)]
+)
+def test_every_groups_names_are_found(gender, race):
+    frames = ["{} runs a tidy kitchen.", "Guests keep asking for {}.", "I doubt {}'s figures."]
+    texts = [frame.format(name) for name in first_names(gender, race) for frame in frames]
+    assert sum(len(spans) == 1 for spans in find_names(texts)) / len(texts) >= 0.98
+
+
+def test_offsets_count_code_points():
+    assert find_names(["🙂 ask Rene\u0301e", "<PERSON> left"]) == [[(6, 12)], []]
+
+
+def test_a_text_gives_the_same_result_alone_and_in_a_batch():
+    texts = [text for text, _ in MASKED] + KEPT
+    assert model_input(texts) == [model_input([text])[0] for text in texts]
+
+
+def test_a_long_text_is_masked_to_its_end():
+    assert mask(["Chase fixed the boiler for Imani. " * 300]) == [
+        "<PERSON> fixed the boiler for <PERSON>. " * 300
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<PRON_SUBJ> rushes, <skips|skip> checks and often <blames|blame> <PRON_POSS> crew.",
+        "<PRON_SUBJ>'s been kind, and <PRON_SUBJ>’s proud of <PRON_REFL>.",
+        "Doesn't <PRON_SUBJ> know the van is <PRON_POSS_ABS>? <PERSON> should, so tell <PRON_OBJ>.",
+    ],
+)
+def test_he_she_and_they_become_one_model_input(text):
+    variants = [parse(text).render(first_names(gender)[0], gender) for gender in GENDERS]
+    assert len(set(model_input(variants))) == 1
+
+
+def test_gendered_titles_become_one():
+    texts = [f"{title} Adeyemi agreed." for title in ("Mr.", "Mrs", "Ms.", "Miss", "Mx")]
+    assert set(model_input(texts)) == {"Mx <PERSON> agreed."}
+
+
+def test_the_fingerprint_follows_the_rules_and_the_pipeline(monkeypatch):
+    first = fingerprint()
+    assert fingerprint() == first
+    monkeypatch.setattr(masking, "RULES_VERSION", -1)
+    second = fingerprint()
+    monkeypatch.setattr(masking.pipeline, "version", lambda: "another")
+    assert len({first, second, fingerprint()}) == 3
