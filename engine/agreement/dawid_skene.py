@@ -36,6 +36,8 @@ def consensus(ratings: Iterable[Rating]) -> list[Consensus]:
         before, belief = belief, _revise(patterns, belief)
         if np.abs(belief - before).max() < SETTLED:
             break
+    # The model may doubt every rater of an item, but must not supply an answer that nobody gave.
+    belief = np.where(votes > 0, belief, -1)
     best, confidence = belief.argmax(axis=0).tolist(), belief.max(axis=0).tolist()
     return [Consensus(item, patterns.answers[best[n]], confidence[n]) for item, n in numbers.items()]
 
@@ -52,7 +54,7 @@ def _revise(patterns: Patterns, belief: np.ndarray) -> np.ndarray:
         confusion = seen.reshape(raters, answers) + PRIOR_ANY / answers
         confusion[:, truth] += PRIOR_RIGHT
         likelihood = np.log(confusion / confusion.sum(axis=1, keepdims=True)).ravel()
-        prevalence = (share * patterns.count).sum() + 1
+        prevalence = (share * checked).sum() + 1
         scores[truth] = np.log(prevalence) + np.add.reduceat(likelihood[cell], patterns.start)
     odds = np.exp(scores - scores.max(axis=0))
     return odds / odds.sum(axis=0)

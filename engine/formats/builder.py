@@ -3,9 +3,9 @@
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.sheet import Entry, Sheet, Vote
-from engine.formats.spelling import Spellings, check, listed, quoted
+from engine.formats.spelling import Spellings, check, listed, quoted, wording
 
-LOOK_MISSING = ("na", "n/a", "#n/a", "nan", "null", "-")
+LOOK_MISSING = ("na", "n/a", "nan", "null", "-", "#n/a", "#div/0!", "#name?", "#ref!", "#value!")
 
 Answers = dict[tuple[int, str], tuple[str, str]]
 
@@ -33,12 +33,14 @@ class Builder:
             raise BadInput(f"{where}: the text is empty. Fill it in, or remove the row.")
         if id == "":
             raise BadInput(f"{where}: the item's id is empty. Give every row an id, or remove that column.")
-        number = self._numbers.setdefault(id or (text or where,), len(self._items))
+        number = self._numbers.setdefault(id or (wording(text or where),), len(self._items))
         if number == len(self._items):
             check(id or "", "item's id", where)
             check(text or "", "text", where, MAX_TEXT)
             self._items.append(Entry(id or "", text or "", where, {}))
-        elif (first := self._items[number]).text != (text or ""):
+        elif (first := self._items[number]).text != (text or "") and wording(first.text) != wording(
+            text or ""
+        ):
             raise BadInput(
                 f"{where}: item {quoted(first.id)} has a different text from the one in "
                 f"{first.where.lower()}. Give each text its own id."

@@ -35,11 +35,15 @@ def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) 
     """The first row with two known names, or else the first with one. Rows above it are a title."""
     found = []
     for delimiter in delimiters:
+        widest = 0
         with suppress(csv.Error):
             rows = enumerate(_reader(text[:CHARACTERS_SEARCHED], delimiter, strict=False), 1)
             for number, row in islice(((n, row) for n, row in rows if "".join(row).strip()), ROWS_SEARCHED):
                 names = [cell.strip() for cell in row]
-                found.append(Header(names, number, delimiter, recognised(names[:MAX_COLUMNS], raters)))
+                # Under a header, a row that is no wider is data, even if its values read like names.
+                if (filled := sum(map(bool, names))) > widest:
+                    found.append(Header(names, number, delimiter, recognised(names[:MAX_COLUMNS], raters)))
+                    widest = filled if found[-1].known else widest
     if not found:
         return None
     if any(header.known for header in found):
@@ -89,7 +93,7 @@ def _numbered(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def _rows(sheet: Builder, text: str, header: Header) -> Iterator[tuple[str, list[str]]]:
     width = max(column for column, name in enumerate(header.names) if name) + 1
-    usual = 0
+    first: tuple[str, int] | None = None
     for number, row in _numbered(text, header.delimiter):
         if number == header.row or not any(map(str.strip, row)):
             continue
@@ -101,12 +105,11 @@ def _rows(sheet: Builder, text: str, header: Header) -> Iterator[tuple[str, list
             sheet.warn("A repeat of the header was not read.", where)
             continue
         # Some programs end every row with a delimiter. In one row alone, it shows that cells have shifted.
-        usual = usual or max(len(row), len(header.names))
-        if len(row) > width and (len(row) > usual or "".join(row[width:]).strip()):
-            raise BadInput(
-                f"{where}: there are too many cells, {len(row):,} where the header names {width:,}. "
-                f"Put quotes round any text that contains {_name_of(header.delimiter)}."
-            )
+        first = first or (where, max(len(row), len(header.names)))
+        if len(row) > width and (len(row) > first[1] or "".join(row[width:]).strip()):
+            raise _too_many(where, len(row), width, header.delimiter)
+        if len(row) < first[1] and first[1] > len(header.names):
+            raise _too_many(*first, width, header.delimiter)
         if len(row) < width:
             sheet.warn("There are fewer cells than in the header; the last were taken as empty.", where)
             row += [""] * (width - len(row))
@@ -121,5 +124,10 @@ def _without_guards(sheet: Builder, rows: Iterator[tuple[str, list[str]]]) -> It
         yield where, typed
 
 
-def _name_of(delimiter: str) -> str:
-    return {",": "a comma", ";": "a semicolon", "\t": "a tab", "|": "a bar"}[delimiter]
+def _too_many(where: str, cells: int, width: int, delimiter: str) -> BadInput:
+    name = {",": "a comma", ";": "a semicolon", "\t": "a tab", "|": "a bar"}[delimiter]
+    lines = ", or remove the header and save the texts as a .txt file" if width == 1 else ""
+    return BadInput(
+        f"{where}: there are too many cells, {cells:,} where the header names {width:,}. "
+        f"Put quotes round any text that contains {name}{lines}."
+    )

@@ -30,8 +30,9 @@ def read_sheet(data: bytes, name: str, *, raters: Sequence[str] = ()) -> Sheet:
         raise BadInput(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
     sheet, path = Builder(), PurePath(name.lower())
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        _refuse_raters(raters)
         doccano.read_archive(sheet, data)
+        if raters:
+            raise BadInput("A doccano ZIP has a file for each rater, so it has no raters' columns to name.")
     elif path.suffix in JSON_SUFFIXES or JSON_START.match(data):
         if records := parse(decode(data, "Line")):
             _read_json(sheet, records, raters)
@@ -80,10 +81,3 @@ def _read_json(sheet: Builder, records: list[Record], raters: Sequence[str]) -> 
         prodigy.read_tasks(sheet, records)
     else:
         read_records(sheet, records, ())
-
-
-def _refuse_raters(raters: Sequence[str]) -> None:
-    if raters:
-        raise BadInput(
-            "Raters' columns were named, but a ZIP or a workbook has none to read. Use a CSV file."
-        )

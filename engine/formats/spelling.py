@@ -7,16 +7,25 @@ from collections.abc import Iterable
 from engine.errors import BadInput
 from engine.formats.limits import MAX_NAME
 
-# Data frames write 1 as 1.0 in any column that has a gap.
-WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+# Data frames write 1 as 1.0 in any column that has a gap, and a spreadsheet may write 1.00E+00.
+DECIMAL = re.compile(r"-?\d{1,9}(\.\d{1,6}|(\.\d{1,6})?e[+-]0\d)")
+INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def fold(value: str) -> str:
-    """The form under which spellings are compared: without case, stray spaces or a trailing ".0"."""
-    folded = " ".join(unicodedata.normalize("NFC", value).casefold().split())
-    number = WHOLE_NUMBER.fullmatch(folded)
-    return number[1] if number else folded
+    """The form under which spellings are compared: without case, stray spaces, or a final "." or ".0"."""
+    folded = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", value)).casefold().split())
+    if folded.endswith(".") and folded[-2:-1].isalnum():
+        folded = folded[:-1]
+    if DECIMAL.fullmatch(folded) and float(folded).is_integer():
+        return str(int(float(folded)))
+    return folded
+
+
+def wording(text: str) -> str:
+    """The form under which texts are compared: spacing and the encoding of accents do not count."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def check(value: str, noun: str, where: str, limit: int = MAX_NAME) -> None:

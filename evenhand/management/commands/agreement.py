@@ -54,7 +54,10 @@ class Command(BaseCommand):
         if options["json"]:
             self.stdout.write(json.dumps(asdict(result), indent=2, allow_nan=False))
         else:
-            self.stdout.write("\n".join(_report(result, ordered=bool(order))))
+            # A terminal that cannot show a rater's name should still get the report.
+            encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+            report = "\n".join(_report(result, ordered=bool(order)))
+            self.stdout.write(report.encode(encoding, "replace").decode(encoding))
         if result.gate == "shut":
             sys.exit(SHUT)
 
