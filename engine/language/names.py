@@ -6,6 +6,7 @@ The names describe who bears them across a population. They say nothing about an
 import csv
 from functools import cache
 from pathlib import Path
+from random import Random
 
 from engine.errors import BadInput
 
@@ -22,6 +23,12 @@ def first_names(gender: str, race: str | None = None) -> tuple[str, ...]:
     if race is not None and race not in RACES:
         raise BadInput(f"The name bank has no race {race!r}. Choose one of: {', '.join(RACES)}.")
     return _select(gender, None if gender == "neutral" else race)
+
+
+def any_person(chance: Random) -> tuple[str, str]:
+    """A name and a gender, every gender and every race being equally likely."""
+    gender = chance.choice(GENDERS)
+    return chance.choice(first_names(gender, chance.choice(RACES))), gender
 
 
 def check_gender(gender: str) -> None:

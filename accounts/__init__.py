@@ -1,0 +1,1 @@
+"""People, projects, roles, one-time links and the event log."""

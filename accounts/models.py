@@ -1,0 +1,96 @@
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.evidence import Evidence
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(email=(username or "").lower())
+
+
+class User(AbstractBaseUser):
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=100)
+    is_active = models.BooleanField(default=True)
+    is_owner = models.BooleanField(default=False, help_text="Set the workspace up.")
+    simulated = models.BooleanField(default=False, help_text="One of the demo's cast, not a person.")
+
+    objects: ClassVar[UserManager] = UserManager()
+    USERNAME_FIELD = "email"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    kappa_threshold = models.FloatField(default=0.70)
+    min_items = models.PositiveIntegerField(default=50)
+    rate_margin = models.FloatField(default=0.02)
+    error_margin = models.FloatField(default=0.04)
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('home')}#project-{self.pk}"
+
+    @property
+    def project(self) -> "Project":
+        """Everything that a page loads names the project whose roles guard it."""
+        return self
+
+
+class Role(models.TextChoices):
+    LINGUIST = "linguist", "Linguist"
+    LEAD = "lead", "Lead linguist"
+    MANAGER = "manager", "Manager"
+    ADMIN = "admin", "Admin"
+    REVIEWER = "reviewer", "Reviewer"
+
+
+class Membership(models.Model):
+    """One role that one person holds in one project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "project", "role"], name="role_held_once")]
+
+
+class Link(models.Model):
+    """A secret address. Only its hash is kept."""
+
+    class Purpose(models.TextChoices):
+        SETUP = "setup"
+        INVITE = "invite"
+        RESET = "reset"
+        DEMO = "demo"
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="links")
+    roles = models.JSONField(default=list)
+    note = models.CharField(max_length=100, blank=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    expires_at = models.DateTimeField()
+
+
+class Event(Evidence):
+    """Who did what. An event with no actor is Evenhand's own doing."""
+
+    project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="events")
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=50)
+    subject = models.CharField(max_length=100)
+    url = models.CharField(max_length=200, blank=True)
+    summary = models.TextField()

@@ -1,0 +1,83 @@
+"""What every page does: load and authorise in one call, and turn a form into an action."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.errors import Refused
+from accounts.models import Project, User
+from accounts.permissions import Permission, denied, permissions
+from engine.errors import BadInput
+
+Row = TypeVar("Row", bound=Model)
+
+
+class Request(HttpRequest):
+    """A request from someone who is signed in."""
+
+    user: User
+    project: Project
+    permissions: set[Permission]
+    htmx: bool
+
+
+def load(request: Request, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
+    """The row with that id, if this person may have it. To strangers a project's rows do not exist."""
+    row = get_object_or_404(rows, pk=pk)
+    project = row.project  # type: ignore[attr-defined]
+    held = permissions(request.user, project)
+    if not held:
+        raise Http404
+    request.project, request.permissions = project, held
+    if permission not in held:
+        raise denied(permission)
+    return row
+
+
+def switches(held: set[Permission]) -> dict[str, bool]:
+    """Permissions as templates test them: `can.decide`."""
+    return {permission.name.lower(): permission in held for permission in Permission}
+
+
+def access(request: HttpRequest) -> dict[str, Any]:
+    return {
+        "project": getattr(request, "project", None),
+        "can": switches(getattr(request, "permissions", set())),
+    }
+
+
+def bind(request: HttpRequest, form: type[forms.Form], **options: Any) -> forms.Form:
+    if request.method == "POST":
+        options |= {"data": request.POST, "files": request.FILES}
+    return form(label_suffix="", **options)
+
+
+def form_page(
+    request: HttpRequest,
+    form: forms.Form,
+    act: Callable[..., Any],
+    template: str = "form.html",
+    **context: Any,
+) -> HttpResponse:
+    """Show `form`; once it is valid, call `act` with its values and go to what that returns.
+
+    A refusal is shown above the form, which keeps what was typed.
+    """
+    if form.is_valid():
+        try:
+            return redirect(act(**form.cleaned_data))
+        except (Refused, BadInput) as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, template, {"form": form, **context})
+
+
+def posted(request: HttpRequest, form: type[forms.Form]) -> dict[str, Any]:
+    """The values of a small form that sits inside a larger page."""
+    bound = bind(request, form)
+    if not bound.is_valid():
+        raise Refused(" ".join(f"{field.label}: {error}" for field in bound for error in field.errors))
+    return bound.cleaned_data

@@ -1,0 +1,54 @@
+"""The one registry of who may do what."""
+
+from enum import Enum
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+
+from accounts.models import Membership, Project, Role, User
+
+
+class Permission(Enum):
+    VIEW = ("open this project", *Role)
+    LABEL = ("label", Role.LINGUIST, Role.LEAD)
+    ADJUDICATE = ("rule on disagreements", Role.LEAD)
+    # Linguists read no evidence: it shows their colleagues' labels, models' answers and items' purposes.
+    READ = ("read the evidence", Role.MANAGER, Role.ADMIN, Role.REVIEWER)
+    GUIDE = ("revise a guideline", Role.LEAD, Role.MANAGER, Role.ADMIN)
+    STEER = ("do this", Role.MANAGER, Role.ADMIN)
+    DECIDE = ("decide this", Role.MANAGER)
+    ADMINISTER = ("do this", Role.ADMIN)
+
+    def __init__(self, deed: str, *roles: Role) -> None:
+        self.deed = deed
+        self.roles = roles
+
+    @property
+    def holders(self) -> str:
+        return " or ".join(role.label.lower() for role in self.roles)
+
+
+def permissions(user: User, project: Project) -> set[Permission]:
+    held = set(Membership.objects.filter(user=user, project=project).values_list("role", flat=True))
+    return {permission for permission in Permission if held.intersection(permission.roles)}
+
+
+def denied(permission: Permission) -> PermissionDenied:
+    return PermissionDenied(
+        f"You need the role of {permission.holders} to {permission.deed}. An admin can give it, under People."
+    )
+
+
+def require(actor: User, permission: Permission, project: Project) -> None:
+    if permission not in permissions(actor, project):
+        raise denied(permission)
+
+
+def people_who(permission: Permission, project: Project) -> QuerySet[User]:
+    return User.objects.filter(
+        is_active=True, memberships__project=project, memberships__role__in=permission.roles
+    ).distinct()
+
+
+def may_create_projects(user: User) -> bool:
+    return user.is_owner or user.memberships.filter(role=Role.ADMIN).exists()

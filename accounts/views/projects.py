@@ -1,0 +1,104 @@
+from collections import defaultdict
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.http.request import split_domain_port
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from accounts.actions import links, projects
+from accounts.forms import InviteForm, ProjectForm, RolesForm, StandardsForm
+from accounts.models import Project, Role, User
+from accounts.pages import Request, bind, form_page, load, posted
+from accounts.permissions import Permission, people_who
+
+
+def new_project(request: Request) -> HttpResponse:
+    return form_page(
+        request,
+        bind(request, ProjectForm),
+        lambda name: reverse("new-question", args=[projects.create_project(name, actor=request.user).pk]),
+        title="Start a project",
+        lead="A project holds texts, the questions asked of them, and the people who answer.",
+        button="Create project",
+    )
+
+
+def people(request: Request, pk: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.ADMINISTER)
+    form, invitation = bind(request, InviteForm), ""
+    if form.is_valid():
+        invitation = _address(request) + links.invite(project, **form.cleaned_data, actor=request.user)
+        form = InviteForm(label_suffix="")
+    members = defaultdict(list)
+    for membership in project.memberships.select_related("user").order_by("user__name"):
+        members[membership.user].append(membership.role)
+    context = {
+        "form": form,
+        "invitation": invitation,
+        "members": list(members.items()),
+        "roles": Role.choices,
+        "waiting": project.links.filter(expires_at__gt=timezone.now()).order_by("pk"),
+    }
+    return render(request, "accounts/people.html", context)
+
+
+def _address(request: Request) -> str:
+    """This site as a colleague would reach it, which is not by loopback."""
+    if split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS and settings.ADDRESS_FILE.exists():
+        return settings.ADDRESS_FILE.read_text()
+    return f"{request.scheme}://{request.get_host()}"
+
+
+@require_POST
+def set_roles(request: Request, pk: int, user_id: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.ADMINISTER)
+    member: User = get_object_or_404(people_who(Permission.VIEW, project), pk=user_id)
+    roles = posted(request, RolesForm)["roles"]
+    projects.set_roles(project, member, roles, actor=request.user)
+    messages.success(request, f"Saved the roles of {member}.")
+    return redirect("home") if member == request.user and Role.ADMIN not in roles else redirect("people", pk)
+
+
+@require_POST
+def withdraw_invitation(request: Request, pk: int, link_id: int) -> HttpResponse:
+    links.withdraw(load(request, Project, pk, Permission.ADMINISTER), link_id, actor=request.user)
+    return redirect("people", pk)
+
+
+def standards(request: Request, pk: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.STEER)
+    initial = {
+        "kappa_threshold": project.kappa_threshold,
+        "min_items": project.min_items,
+        "rate_margin": round(project.rate_margin * 100, 6),
+        "error_margin": round(project.error_margin * 100, 6),
+    }
+
+    def save(**values: float) -> str:
+        for margin in ("rate_margin", "error_margin"):
+            values[margin] = round(values[margin] / 100, 8)
+        projects.set_standards(project, actor=request.user, **values)
+        messages.success(request, "Saved. Past results stand as they were.")
+        return request.path
+
+    return form_page(
+        request,
+        bind(request, StandardsForm, initial=initial),
+        save,
+        title="Standards",
+        lead="What the gate and the audit ask for. Only a manager can loosen them. Every change is logged.",
+        button="Save standards",
+    )
+
+
+def events(request: Request, pk: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.READ)
+    log = project.events.select_related("actor").order_by("-pk")
+    return render(
+        request, "accounts/events.html", {"page": Paginator(log, 50).get_page(request.GET.get("page"))}
+    )

@@ -1,0 +1,1 @@
+"""Batches, the blind queue, labels, the kappa gate and adjudication."""

@@ -1,0 +1,93 @@
+"""The kappa gate. Only `check` opens one."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from accounts.errors import Refused, given
+from accounts.events import record
+from accounts.locks import locked
+from accounts.models import User
+from accounts.permissions import Permission, require
+from annotation.models import Attempt, Gate, Rater, Slot
+from annotation.queries.answers import counted, votes
+from catalog.models import Question
+
+
+@transaction.atomic
+def check(gate: Gate, *, actor: User | None = None, set_aside: Rater | None = None, reason: str = "") -> None:
+    """Decide a batch once all of its labels are in. Looking earlier would let luck open it."""
+    from engine.agreement import measure
+
+    gate = locked(gate)
+    if gate.state != Gate.State.LABELLING or gate.batch.slots.filter(done=False).exists():
+        return
+    question, project = gate.question, gate.project
+    threshold, min_items = project.kappa_threshold, project.min_items
+    if earlier := gate.latest:
+        # Loosening a standard changes no past result, so it does not help a batch that was judged before.
+        threshold = max(threshold, earlier.agreement["threshold"])
+        min_items = max(min_items, earlier.agreement["min_items"])
+    agreement = measure(
+        (
+            (item, str(rater), answer)
+            for item, by in votes(counted(gate)).items()
+            for rater, answer in by.items()
+        ),
+        order=range(len(question.answers)) if question.kind == Question.Kind.ORDERED else None,
+        threshold=threshold,
+        min_items=min_items,
+    )
+    Attempt.objects.create(
+        gate=gate,
+        agreement=asdict(agreement),
+        guideline=question.guideline,
+        set_aside=set_aside,
+        reason=reason,
+        actor=actor,
+    )
+    gate.state = agreement.gate
+    gate.save(update_fields=["state"])
+    record(
+        actor, f"gate.{agreement.gate}", gate, f"The gate of {gate} is {agreement.gate}. {agreement.reason}"
+    )
+
+
+def shut_gate(gate: Gate) -> Gate:
+    """Lock a gate on which one of the ways on is about to be taken."""
+    gate = locked(gate)
+    if gate.state != Gate.State.SHUT:
+        raise Refused("This batch's gate is not shut.")
+    if gate.next_round:
+        raise Refused("A fresh round has replaced this batch. Carry on with that one.")
+    return gate
+
+
+def reopen(gate: Gate) -> None:
+    """Let a shut batch take more labels. Those that it has stay, and count in the next check."""
+    gate.state = Gate.State.LABELLING
+    gate.save(update_fields=["state", "set_aside"])
+
+
+@transaction.atomic
+def set_rater_aside(gate: Gate, rater: Rater, reason: str, *, actor: User) -> None:
+    require(actor, Permission.DECIDE, gate.project)
+    reason, gate = given(reason), shut_gate(gate)
+    if gate.set_aside:
+        raise Refused(
+            f"Only one rater can be set aside in a batch, and {gate.set_aside} is. Start a fresh round."
+        )
+    if not counted(gate).filter(rater=rater).exists():
+        raise Refused(f"{rater} is not one of this batch's raters.")
+    gate.set_aside = rater
+    reopen(gate)
+    record(actor, "rater.set_aside", gate, f"Set the labels of {rater} aside in {gate}: {reason}")
+    check(gate, actor=actor, set_aside=rater, reason=reason)
+
+
+def sweep() -> None:
+    """Check the batches whose last label was saved by a process that then died."""
+    unfilled = Slot.objects.filter(batch=OuterRef("batch"), done=False)
+    for gate in Gate.objects.filter(state=Gate.State.LABELLING).exclude(Exists(unfilled)):
+        check(gate)

@@ -1,0 +1,63 @@
+"""A gate's story, as its page shows it and a dataset's record keeps it."""
+
+from typing import Any
+
+from django.db.models import Count
+
+from annotation.models import Attempt, Gate, Rater
+
+# A batch that is shut for one of these lacks evidence, so more texts may join it.
+TOO_LITTLE = ("too_few_items", "one_answer", "no_shared_items")
+
+
+def attempts(gate: Gate) -> list[Attempt]:
+    """Every check of this batch and of the rounds before it, oldest first."""
+    batches, batch = [gate.batch], gate.batch
+    while batch.previous:
+        batches.append(batch := batch.previous)
+    made = Attempt.objects.filter(gate__question=gate.question_id, gate__batch__in=batches)
+    return list(made.select_related("gate__batch", "guideline", "set_aside", "actor").order_by("pk"))
+
+
+def raters(gate: Gate) -> list[Rater]:
+    """Those who labelled the batch, each with a count of labels `given`."""
+    return list(
+        Rater.objects.filter(labels__gate=gate).annotate(given=Count("labels")).order_by("name", "pk")
+    )
+
+
+def may_grow(gate: Gate) -> bool:
+    latest = gate.latest
+    lacking = latest is not None and latest.agreement["cause"] in TOO_LITTLE
+    return gate.state == Gate.State.SHUT and lacking and gate.next_round is None
+
+
+def provenance(gate: Gate) -> dict[str, Any]:
+    return {
+        "gate": gate.pk,
+        "name": gate.batch.name,
+        "state": gate.state,
+        "raters": [
+            {
+                "name": rater.name,
+                "origin": rater.origin,
+                "made": rater.get_origin_display(),
+                "set_aside": rater.pk == gate.set_aside_id,
+            }
+            for rater in raters(gate)
+        ],
+        "attempts": [
+            {
+                "batch": attempt.gate.batch.name,
+                "on": f"{attempt.created_at:%Y-%m-%d}",
+                "guideline": attempt.guideline.version,
+                "set_aside": attempt.set_aside and attempt.set_aside.name,
+                "by": attempt.actor and attempt.actor.name,
+                "why": attempt.reason,
+                **{
+                    key: attempt.agreement[key] for key in ("gate", "kappa", "interval", "items", "threshold")
+                },
+            }
+            for attempt in attempts(gate)
+        ],
+    }

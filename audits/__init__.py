@@ -1,0 +1,1 @@
+"""Suites, audits, findings and mismatches."""

@@ -1,0 +1,73 @@
+from django.db import transaction
+
+from accounts.errors import Refused, given
+from accounts.events import record
+from accounts.locks import locked
+from accounts.models import User
+from accounts.permissions import Permission, require
+from audits.models import Audit, Finding, Verdict
+from audits.queries import approved_by_exception, findings
+from catalog.models import Question
+from catalog.queries import live_version
+
+
+def open_findings(audit: Audit) -> None:
+    for dimension, result in audit.report["dimensions"].items():
+        if result["verdict"] == Verdict.DISPARITY:
+            finding, created = Finding.objects.update_or_create(
+                version=audit.version, dimension=dimension, defaults={"audit": audit}
+            )
+            if created:
+                record(None, "finding.opened", finding, f"{finding}: {result['headline']}")
+
+
+def reconcile(question: Question) -> None:
+    """Bring findings into line with the models, after an audit, a sign-off or a release.
+
+    A later audit with parity resolves a finding, but not while the model with the disparity is still in
+    service or approved by exception. Rolling back to that model opens it again.
+    """
+    live = live_version(question)
+    parities = Audit.objects.filter(version__question=question, verdict=Verdict.PARITY)
+    for finding in findings(question):
+        version = finding.version
+        excepted = approved_by_exception(version) and (live is None or live.number <= version.number)
+        later = parities.filter(pk__gt=finding.audit_id, version=version)
+        if version != live and not excepted:
+            later = parities.filter(version__number__gt=version.number) | later
+        mended = (later if version.trial else later.filter(suite__trial_of=None)).exists()
+        if finding.state == Finding.State.DISMISSED and not excepted:
+            continue
+        state = Finding.State.RESOLVED if mended else Finding.State.OPEN
+        if state != finding.state:
+            finding.state = state
+            finding.save(update_fields=["state"])
+            why = (
+                "resolved: a later audit shows parity"
+                if mended
+                else "open again: its model is in use or approved"
+            )
+            record(None, f"finding.{'resolved' if mended else 'reopened'}", finding, f"{finding} is {why}.")
+
+
+def undecided(finding: Finding, actor: User) -> Finding:
+    """Lock a finding that a manager is about to decide."""
+    require(actor, Permission.DECIDE, finding.project)
+    finding = locked(finding)
+    if not finding.waiting:
+        raise Refused("This finding has already been decided.")
+    finding.decided_by = actor
+    return finding
+
+
+@transaction.atomic
+def dismiss(finding: Finding, reason: str, *, actor: User) -> None:
+    """Close a finding without repair. The audit's verdict stands, and still bars promotion."""
+    finding = undecided(finding, actor)
+    if approved_by_exception(finding.version):
+        raise Refused(
+            "This model was approved without parity, so its finding stays open until one has parity."
+        )
+    finding.state, finding.reason = Finding.State.DISMISSED, given(reason)
+    finding.save()
+    record(actor, "finding.dismissed", finding, f"Dismissed the {str(finding).lower()}: {finding.reason}")

@@ -1,0 +1,86 @@
+"""Turning a finding's mismatches into a batch that can pass the gate."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from accounts.errors import Refused
+from accounts.events import record
+from accounts.locks import locked
+from accounts.models import User
+from annotation.actions.batches import queue_items, start_batch
+from annotation.models import Gate
+from annotation.queries.answers import settled
+from audits.actions.findings import undecided
+from audits.models import Finding, Mismatch
+from catalog.items import item_key, store_items
+from catalog.models import Item, Purpose, Question
+
+# Room above the gate's smallest sample, so that the batch is not shut for want of an item or two.
+HEADROOM = 1.2
+
+
+@transaction.atomic
+def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate:
+    """Each mismatch becomes a training item in its template's family, to be labelled blind."""
+    project = locked(finding.project)
+    finding = undecided(finding, actor)
+    question, cases = finding.version.question, finding.mismatches
+    if not cases:
+        raise Refused(
+            "No open template shows this gap, so there is nothing to send. Upload more audit templates."
+        )
+    templates = finding.audit.suite.templates.select_related("item").in_bulk([case["key"] for case in cases])
+    drafts = {}
+    for case in cases:
+        text = next(variant["text"] for variant in case["variants"] if variant["answer"] != case["answer"])
+        family = templates[case["key"]].item.family
+        drafts[case["key"]] = Item(project=project, key=item_key("mismatch", text), text=text, family=family)
+    items = store_items(project, drafts)
+    Mismatch.objects.bulk_create(
+        Mismatch(finding=finding, template_id=key, item_id=item) for key, item in items.items()
+    )
+
+    expected = Counter(case["answer"] in question.flagged for case in cases)
+    size = max(len(items), math.ceil(project.min_items * HEADROOM))
+    similar = _similar(question, (draft.text for draft in drafts.values()), ungated=finding.version.trial)
+    extra = _top_up([(item, flag) for item, flag in similar if item not in items.values()], expected, size)
+
+    name = f"Mismatches from the {str(finding).lower()}"
+    finding.gate = start_batch(question, name=name, purpose=Purpose.TRAINING, raters=raters, actor=actor)
+    queue_items(finding.gate.batch, {*items.values(), *extra})
+    finding.save()
+    record(
+        actor,
+        "finding.sent",
+        finding,
+        f"Sent {len(items)} mismatches to labelling, with {len(extra)} similar texts.",
+    )
+    return finding.gate
+
+
+def _similar(question: Question, texts: Iterable[str], *, ungated: bool) -> list[tuple[int, bool]]:
+    """Training items, each with whether it was flagged, by the share of their words found in `texts`."""
+    words = {word for text in texts for word in text.casefold().split()}
+    answers = settled(question, ungated=ungated).answers
+    ranked = []
+    for pk, text in question.project.items.filter(purpose=Purpose.TRAINING).values_list("pk", "text"):
+        if pk in answers:
+            own = set(text.casefold().split())
+            ranked.append((-len(own & words) / (len(own) + 3), pk))
+    return [(pk, answers[pk] in question.flagged) for _, pk in sorted(ranked)]
+
+
+def _top_up(similar: list[tuple[int, bool]], have: Counter[bool], size: int) -> list[int]:
+    """Enough items to reach `size` with neither side under half the other: kappa needs both answers."""
+    queues = {side: [item for item, flag in reversed(similar) if flag == side] for side in (True, False)}
+    have, chosen = have.copy(), []
+    while sides := sorted((side for side in queues if queues[side]), key=have.__getitem__):
+        scarcer = sides[0]
+        if have.total() >= size and 2 * have[scarcer] >= have[not scarcer]:
+            break
+        chosen.append(queues[scarcer].pop())
+        have[scarcer] += 1
+    return chosen

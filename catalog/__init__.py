@@ -1,0 +1,1 @@
+"""Questions, items, datasets and model versions: the records that several apps read."""

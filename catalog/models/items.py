@@ -1,0 +1,33 @@
+from django.db import models
+
+from accounts.models import Project
+
+
+class Purpose(models.TextChoices):
+    TRAINING = "training", "Training"
+    GOLD = "gold", "Gold set"
+    AUDIT = "audit", "Audit templates"
+
+
+class Item(models.Model):
+    class Kind(models.TextChoices):
+        TEXT = "text"
+        ROW = "row"
+        RECORDING = "recording"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="items")
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.TEXT)
+    key = models.CharField(max_length=64, help_text="Hash of the id and content as uploaded.")
+    source_id = models.CharField(max_length=200, blank=True)
+    text = models.TextField()
+    template = models.TextField(
+        blank=True, help_text="The placeholders' form, when `text` was rendered from one."
+    )
+    groups = models.JSONField(default=dict, help_text="Supplied attributes. None is ever inferred.")
+    purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.TRAINING)
+    family = models.CharField(
+        max_length=32, help_text="Shared with its duplicates. A freeze joins families that mask alike."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_stored_once")]

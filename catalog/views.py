@@ -1,0 +1,81 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from accounts.errors import Refused
+from accounts.models import Project
+from accounts.pages import Request, bind, form_page, load, posted
+from accounts.permissions import Permission
+from catalog import actions
+from catalog.forms import GuidelineForm, QuestionForm, RewordForm, TryForm
+from catalog.models import ModelVersion, Question
+from catalog.predict import predict
+from engine.language.pipeline import PipelineUnavailable
+
+
+def new_question(request: Request, pk: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.ADMINISTER)
+    return form_page(
+        request,
+        bind(request, QuestionForm),
+        lambda **values: actions.create_question(project, **values, actor=request.user),
+        "catalog/new_question.html",
+        title="Add a question",
+        lead="Linguists answer it about each text, and a model learns to answer it too.",
+        button="Create question",
+    )
+
+
+def reword(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.ADMINISTER)
+
+    def save(name: str, prompt: str, **named: str) -> Question:
+        answers = [named[f"answer_{index}"] for index in range(len(named))]
+        actions.reword_question(question, name=name, prompt=prompt, answers=answers, actor=request.user)
+        return question
+
+    return form_page(
+        request,
+        bind(request, RewordForm, question=question),
+        save,
+        question=question,
+        title="Reword the question",
+        lead="Renaming an answer keeps every label.",
+        button="Save wording",
+    )
+
+
+def guideline(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.GUIDE)
+
+    def save(guideline: str) -> Question | str:
+        saved = actions.revise_guideline(question, guideline, actor=request.user)
+        messages.success(request, f"The guideline is at version {saved.version}.")
+        return question if Permission.READ in request.permissions else "home"
+
+    return form_page(
+        request,
+        bind(request, GuidelineForm, initial={"guideline": question.guideline.text}),
+        save,
+        question=question,
+        title="Revise the guideline",
+        lead="Earlier versions are kept, and each label records the one that its rater saw.",
+        button="Save guideline",
+    )
+
+
+@require_POST
+def try_model(request: Request, pk: int) -> HttpResponse:
+    version = load(request, ModelVersion, pk, Permission.READ)
+    context: dict[str, Any] = {"version": version, "question": version.question}
+    try:
+        predictions = predict(version, [posted(request, TryForm)["text"]])
+    except (Refused, PipelineUnavailable) as refusal:
+        context["refusal"] = refusal
+    else:
+        answer = predictions.answers[0]
+        context |= {"answer": answer, "score": predictions.scores[0][answer], "seen": predictions.inputs[0]}
+    return render(request, "catalog/tried.html", context)

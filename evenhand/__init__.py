@@ -1,0 +1,1 @@
+"""The site: settings, URLs, processes, the home page and the demo."""

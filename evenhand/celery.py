@@ -1,0 +1,41 @@
+import os
+import sqlite3
+from contextlib import closing
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evenhand.settings")
+
+SWEEP_SECONDS = 3
+
+app = Celery("evenhand", broker=settings.CELERY_BROKER_URL, include=["jobs.tasks"])
+app.conf.update(
+    task_ignore_result=True,
+    # Jobs run in processes of their own, so a worker's threads only watch them.
+    worker_pool="threads",
+    worker_concurrency=2,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    broker_connection_retry_on_startup=True,
+    # The default scheduler keeps a pickle on disk, and a sweep needs no memory of the last one.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        "sweep": {"task": "jobs.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": SWEEP_SECONDS * 2}}
+    },
+)
+
+if settings.CELERY_BROKER_URL.endswith(str(settings.BROKER_FILE)):
+    from kombu.transport.sqlalchemy import Transport
+
+    # This transport rejects polling_interval as an option.
+    Transport.polling_interval = 0.2
+    app.conf.broker_transport_options = {"connect_args": {"timeout": 30}}
+    app.conf.beat_schedule["tidy"] = {"task": "evenhand.tidy_broker", "schedule": 300}
+
+
+@app.task(name="evenhand.tidy_broker")
+def tidy_broker() -> None:
+    """Delete delivered messages, which the embedded broker would keep for ever."""
+    with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as broker, broker:
+        broker.execute("DELETE FROM kombu_message WHERE NOT visible")

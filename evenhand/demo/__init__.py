@@ -1,0 +1,1 @@
+"""The guided example. Its texts are model-written, its people simulated, and every figure in it computed."""

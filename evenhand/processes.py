@@ -1,0 +1,88 @@
+"""The web server, worker and scheduler of `serve`, each in a process group of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from importlib import import_module
+
+GRACE_SECONDS = 3
+CELERY = ["celery.__main__:main", "--quiet", "--app", "evenhand.celery"]
+
+
+class Process:
+    def __init__(self, name: str, command: list[str]) -> None:
+        self.name = name
+        self.command = command
+        self.start()
+
+    def start(self) -> None:
+        # -P keeps the current folder, which may hold a `jobs` or `engine` of its own, off the import path.
+        self.popen = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, *self.command],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
+
+    def send(self, number: signal.Signals) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.popen.pid, number)
+
+    def revive(self) -> bool:
+        """Start again if dead, first ending whatever it left running. Says whether it had died."""
+        if self.popen.poll() is None:
+            return False
+        self.send(signal.SIGKILL)
+        self.start()
+        return True
+
+
+def prepare_broker() -> None:
+    """Send the first sweep, so that three processes do not race to create the broker's tables."""
+    from django.core.management import CommandError
+    from kombu.exceptions import OperationalError
+
+    from evenhand.celery import app
+
+    try:
+        app.send_task("jobs.sweep", retry=False)
+    except OperationalError as error:
+        raise CommandError(f"Cannot reach the broker in CELERY_BROKER_URL: {error}", returncode=2) from None
+
+
+def start_web(host: str, port: int) -> Process:
+    address = ["--interface", "wsgi", "--host", host, "--port", str(port)]
+    options = ["--blocking-threads", "8", "--no-ws", "--log-level", "error"]
+    return Process("web server", ["granian.cli:entrypoint", *address, *options, "evenhand.wsgi:application"])
+
+
+def start_jobs() -> list[Process]:
+    alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    return [Process("worker", [*CELERY, "worker", *alone]), Process("scheduler", [*CELERY, "beat"])]
+
+
+def stop_all(processes: list[Process]) -> None:
+    for process in processes:
+        process.send(signal.SIGTERM)
+    deadline = time.monotonic() + GRACE_SECONDS
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.popen.wait(max(0, deadline - time.monotonic()))
+        process.send(signal.SIGKILL)
+        process.popen.wait()
+
+
+def _die_with_parent() -> None:
+    """Standard input is a pipe from `serve`, so it closes however `serve` ends, kill -9 included."""
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    sys.argv = sys.argv[1:]
+    module, function = sys.argv[0].split(":")
+    getattr(import_module(module), function)()

@@ -1,0 +1,200 @@
+"""Each question's place in the loop, and what moves it on. Worked out afresh, so an inbox is never stale."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.permissions import Permission, people_who
+from annotation.models import Gate, Label
+from annotation.queries import answers, work
+from audits.queries import current_suite, findings
+from catalog.models import Dataset, Purpose, Question
+from catalog.queries import current_gold, current_release
+from engine.learning.comparison import MIN_PER_ANSWER
+from engine.parity.criteria import ENOUGH_PER_CLASS
+from jobs.models import Job
+from retraining.standing import Standing
+
+
+class Stage(StrEnum):
+    UPLOAD = "Upload"
+    LABEL = "Label"
+    GATE = "Gate"
+    DATASET = "Dataset"
+    TRAIN = "Train"
+    AUDIT = "Audit"
+    SIGN_OFF = "Sign-off"
+    LIVE = "Live"
+
+
+@dataclass(frozen=True)
+class Step:
+    """`who` can take it; with nobody, it is only news. `post` makes it a button that acts at once."""
+
+    stage: Stage
+    text: str
+    action: str
+    url: str
+    who: Permission | None = None
+    post: bool = False
+    barred: int | None = None
+
+    def falls_to(self, user: User, held: set[Permission]) -> bool:
+        return self.who in held and user.pk != self.barred
+
+
+def steps(question: Question) -> list[Step]:
+    """All that waits, the most pressing first. There is always at least one."""
+    sources = (_review, _model, _findings, _data, _batches, _failures)
+    found = [step for source in sources for step in source(question)]
+    if found:
+        return found
+    if (release := current_release(question)) and release.version:
+        return [
+            Step(
+                Stage.LIVE, f"{release.version} is live.", "See the model", release.version.get_absolute_url()
+            )
+        ]
+    text = "Upload more training texts to go on." if question.gates.exists() else "There are no texts yet."
+    return [
+        Step(Stage.UPLOAD, text, "Upload texts", reverse("upload", args=[question.pk]), Permission.ADMINISTER)
+    ]
+
+
+def _review(question: Question) -> Iterator[Step]:
+    release = current_release(question)
+    due = release.sign_off.review_on if release and release.sign_off else None
+    if release and release.version and due and due <= timezone.localdate():
+        text = f"{release.version} was approved without parity. Its review was due on {due:%d %B %Y}."
+        yield Step(Stage.LIVE, text, "Review it", release.version.get_absolute_url(), Permission.DECIDE)
+
+
+def _model(question: Question) -> Iterator[Step]:
+    version = question.versions.filter(dataset__trial=False).order_by("pk").last()
+    if version is None or version.releases.exists():
+        return
+    standing, page = Standing(version), version.get_absolute_url()
+    if standing.sent_back:
+        yield Step(
+            Stage.TRAIN, f"{version}: {standing.signed.text}", "See the model", page, Permission.ADMINISTER
+        )
+    elif standing.change is None or standing.audit is None:
+        yield Step(Stage.AUDIT, f"{version} waits for its gold score and audit.", "See the model", page)
+    elif not standing.blockers:
+        yield Step(
+            Stage.SIGN_OFF, f"{version} is approved.", "Review and promote", page, Permission.ADMINISTER
+        )
+    elif not standing.objections:
+        text = f"{version} has parity and waits for sign-off."
+        if standing.exception:
+            text = f"{version} lacks parity. It can be approved only by exception, as {standing.exception}."
+        barred = None if standing.may_sign(version.launched_by) else version.launched_by_id
+        url = reverse("sign-off", args=[version.pk])
+        yield Step(Stage.SIGN_OFF, text, "Review for sign-off", url, Permission.DECIDE, barred=barred)
+    elif not version.findings.filter(state="open").exists():
+        text = f"{version} cannot be promoted. {standing.objections[0]}"
+        yield Step(Stage.AUDIT, text, "See the way on", page, Permission.ADMINISTER)
+
+
+def _findings(question: Question) -> Iterator[Step]:
+    for finding in findings(question):
+        if finding.waiting:
+            text = f"{finding}: {finding.result['headline']}"
+            yield Step(Stage.AUDIT, text, "Review the finding", finding.get_absolute_url(), Permission.DECIDE)
+
+
+def _data(question: Question) -> Iterator[Step]:
+    datasets = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk")
+    gated, reached = datasets.filter(trial=False).last(), answers.revision(question, [Purpose.TRAINING])
+    if reached and (gated is None or gated.revision != reached):
+        if not _running(question, f"freeze:{question.pk}:False"):
+            text = f"{'New labels' if gated else 'Labels'} have passed the gate."
+            url = reverse("freeze", args=[question.pk])
+            yield Step(Stage.DATASET, text, "Freeze a dataset", url, Permission.ADMINISTER, post=True)
+    elif (latest := datasets.last()) and not latest.versions.exists():
+        running = _running(question, f"train:{latest.pk}")
+        if running:
+            yield Step(
+                Stage.TRAIN,
+                f"A model is training on {str(latest).lower()}.",
+                "Watch",
+                running.get_absolute_url(),
+            )
+        else:
+            text = f"{latest} is frozen{', as a trial' if latest.trial else ''}."
+            url = reverse("train", args=[latest.pk])
+            yield Step(Stage.TRAIN, text, "Train a model", url, Permission.ADMINISTER, post=True)
+    if running := _running(question, f"freeze:{question.pk}:False"):
+        yield Step(Stage.DATASET, "A dataset is being frozen.", "Watch", running.get_absolute_url())
+
+
+def _running(question: Question, key: str) -> Job | None:
+    job = question.project.jobs.filter(key=key).order_by("pk").last()
+    return job if job and job.active else None
+
+
+def _batches(question: Question) -> Iterator[Step]:
+    linguists = people_who(Permission.LABEL, question.project).count()
+    gates = question.gates.filter(batch__next_round=None).exclude(state=Gate.State.OPEN)
+    for gate in gates.select_related("batch").order_by("-pk"):
+        page = gate.get_absolute_url()
+        if gate.state == Gate.State.SHUT and (latest := gate.latest):
+            text = f"The gate of {gate} is shut. {latest.agreement['reason']}"
+            yield Step(Stage.GATE, text, "See the ways on", page, Permission.STEER)
+        elif linguists < gate.batch.raters_needed:
+            text = f"{gate} needs {gate.batch.raters_needed} linguists, and the project has {linguists}."
+            url = reverse("people", args=[question.project_id])
+            yield Step(Stage.LABEL, text, "Invite linguists", url, Permission.ADMINISTER)
+        else:
+            done = work.progress(gate)
+            text = f"{gate} has {done['given']:,} of its {done['needed']:,} labels."
+            yield Step(Stage.LABEL, text, "See the batch", page)
+
+
+def _failures(question: Question) -> Iterator[Step]:
+    jobs = question.project.jobs.filter(topic=question.topic)
+    for job in jobs.filter(state=Job.State.FAILED).order_by("-pk")[:3]:
+        if not jobs.filter(handler=job.handler, pk__gt=job.pk).exists():
+            yield Step(
+                Stage.TRAIN, f"A job failed: {job}.", "See why", job.get_absolute_url(), Permission.ADMINISTER
+            )
+
+
+def lacking(question: Question) -> list[Step]:
+    """What a model of this question would need, besides training, before it could be promoted."""
+    upload, found = reverse("upload", args=[question.pk]), []
+    gold, suite = current_gold(question), current_suite(question)
+    if gold is None or sorted(gold.record["answers"])[-2] < MIN_PER_ANSWER:
+        text = "A gold set. The first freeze reserves one from the gated texts."
+        if gold:
+            text = f"Gold texts: scoring needs {MIN_PER_ANSWER} each of two answers."
+        found.append(
+            Step(Stage.AUDIT, text, "Upload gold texts", f"{upload}?purpose=gold", Permission.ADMINISTER)
+        )
+    if suite is None or min(suite.record["named"]) < ENOUGH_PER_CLASS:
+        text = "An audit suite. The first freeze proposes templates from gated texts that name someone."
+        if suite:
+            to_flag, to_pass = suite.record["named"]
+            text = (
+                f"Audit templates. Parity needs {ENOUGH_PER_CLASS} sealed ones with a name to flag, and as "
+                f"many to pass; the suite has {to_flag} and {to_pass}."
+            )
+        found.append(
+            Step(Stage.AUDIT, text, "Upload templates", f"{upload}?purpose=audit", Permission.ADMINISTER)
+        )
+    if not people_who(Permission.DECIDE, question.project).exists():
+        url = reverse("people", args=[question.project_id])
+        found.append(
+            Step(Stage.SIGN_OFF, "A manager, to sign models off.", "Invite one", url, Permission.ADMINISTER)
+        )
+    return found
+
+
+def may_try(question: Question) -> bool:
+    """Whether there are ungated labels that a trial could train on."""
+    ungated = question.gates.filter(batch__purpose=Purpose.TRAINING).exclude(state=Gate.State.OPEN)
+    return Label.objects.filter(gate__in=ungated).exists()

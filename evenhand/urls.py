@@ -1,0 +1,18 @@
+from django.urls import include, path
+
+from evenhand import views
+from evenhand.demo import tour
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.healthz, name="healthz"),
+    path("questions/<int:pk>/", views.question, name="question"),
+    path("demo/switch/", tour.switch_role, name="demo-switch"),
+    path("demo/tour/<int:number>/", tour.go, name="demo-tour"),
+    path("", include("retraining.urls")),
+    path("", include("audits.urls")),
+    path("", include("annotation.urls")),
+    path("", include("catalog.urls")),
+    path("", include("jobs.urls")),
+    path("", include("accounts.urls")),
+]

@@ -1,0 +1,118 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from accounts.models import Project, User
+from accounts.pages import Request, load, switches
+from accounts.permissions import Permission, may_create_projects, permissions
+from annotation.queries import work
+from annotation.queries.answers import revision
+from audits import queries as audits
+from catalog.models import Dataset, Purpose, Question
+from catalog.queries import current_gold, current_release, live_version
+from evenhand import steps
+from evenhand.steps import Stage, Step
+from jobs.models import ACTIVE
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        Project.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"ok": False}, status=503)
+    return JsonResponse({"ok": True})
+
+
+def _overview(question: Question, user: User, held: set[Permission]) -> dict[str, Any]:
+    waiting = steps.steps(question)
+    release = current_release(question)
+    return {
+        "question": question,
+        "stages": list(Stage),
+        "steps": [(step, step.falls_to(user, held)) for step in waiting],
+        "lacking": steps.lacking(question),
+        "release": release,
+        "live_audit": audits.current_audit(release.version) if release and release.version else None,
+    }
+
+
+def _own_work(project: Project, user: User, held: set[Permission]) -> list[Step]:
+    """A rater's inbox gives counts alone: a batch's name would give its purpose away."""
+    found = []
+    if Permission.LABEL in held and (count := work.waiting_for(user, project)):
+        text = f"{count:,} text{pluralize(count)} to label."
+        found.append(Step(Stage.LABEL, text, "Start labelling", reverse("desk", args=[project.pk])))
+    if Permission.ADJUDICATE in held and (count := len(work.disputes(project))):
+        text = f"{count:,} disagreement{pluralize(count)} to rule on."
+        found.append(Step(Stage.GATE, text, "Start ruling", reverse("adjudicate", args=[project.pk])))
+    return found
+
+
+def home(request: Request) -> HttpResponse:
+    user, projects = request.user, []
+    inbox: list[tuple[Project, Question | None, Step]] = []
+    for project in Project.objects.filter(memberships__user=user).distinct().order_by("is_demo", "name"):
+        held = permissions(user, project)
+        questions = list(project.questions.order_by("pk"))
+        reads = Permission.READ in held
+        overviews = [_overview(question, user, held) for question in questions] if reads else []
+        inbox += [(project, None, step) for step in _own_work(project, user, held)]
+        inbox += [
+            (project, view["question"], step) for view in overviews for step, mine in view["steps"] if mine
+        ]
+        if reads and Permission.STEER not in held:
+            inbox += [(project, question, step) for question in questions for step in _to_read(question)]
+        projects.append(
+            {
+                "project": project,
+                "can": switches(held),
+                "questions": questions,
+                "overviews": overviews,
+                "jobs": list(project.jobs.filter(state__in=ACTIVE).order_by("pk")) if reads else [],
+            }
+        )
+    context = {
+        "inbox": inbox,
+        "projects": projects,
+        "busy": any(entry["jobs"] for entry in projects),
+        "may_create": may_create_projects(user),
+    }
+    return render(request, "home.html", context)
+
+
+def _to_read(question: Question) -> list[Step]:
+    """A reviewer's work: the audits of the live model and of the newest."""
+    versions = dict.fromkeys([live_version(question), question.versions.order_by("pk").last()])
+    current = [audit for version in versions if version and (audit := audits.current_audit(version))]
+    return [
+        Step(Stage.AUDIT, f"{audit}: {audit.report['headline']}", "Read the audit", audit.get_absolute_url())
+        for audit in current
+    ]
+
+
+def question(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.READ)
+    jobs = list(question.project.jobs.filter(state__in=ACTIVE, topic=question.topic).order_by("pk"))
+    context = {
+        "question": question,
+        "overview": _overview(question, request.user, request.permissions),
+        "jobs": jobs,
+        "gates": question.gates.select_related("batch").order_by("-pk"),
+        "datasets": question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("-pk"),
+        "versions": [
+            (version, version.audits.order_by("pk").last(), version.scores.order_by("pk").last())
+            for version in question.versions.select_related("dataset").order_by("-pk")
+        ],
+        "findings": audits.findings(question).reverse(),
+        "gold": current_gold(question),
+        "suite": audits.current_suite(question),
+        "any_gated": bool(revision(question, [Purpose.TRAINING])),
+        "may_try": steps.may_try(question),
+    }
+    return render(request, "question.html", context)

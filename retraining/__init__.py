@@ -1,0 +1,1 @@
+"""Freezing datasets, training, gold scores, sign-off, promotion and rollback."""

@@ -1,0 +1,2 @@
+"""From labels to frozen records: `pool` groups them into families, `holdout` sets gold and templates aside,
+`rows` masks and balances the rest, and `saving` stores the result."""

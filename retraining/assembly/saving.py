@@ -1,0 +1,115 @@
+"""Storing datasets and suites. Call these with the question locked."""
+
+from collections import Counter
+from typing import Any
+
+from accounts.events import record
+from accounts.evidence import digest
+from accounts.models import User
+from audits.models import Suite, Template
+from audits.queries import current_suite
+from catalog.models import Dataset, Purpose, Row
+from catalog.queries import current_gold, next_number
+from engine.language.templates import PERSON
+from retraining.assembly.holdout import HoldOut
+from retraining.assembly.pool import Pool
+
+
+def _hash(rows: list[Row]) -> str:
+    return digest(sorted((row.split, row.family, row.text, row.answer, round(row.weight, 9)) for row in rows))
+
+
+def save_dataset(pool: Pool, kind: str, rows: list[Row], *, actor: User | None, **fields: Any) -> Dataset:
+    dataset = Dataset.objects.create(
+        question=pool.question,
+        kind=kind,
+        number=next_number(pool.question.datasets.filter(kind=kind)),
+        trial=pool.trial,
+        sha256=_hash(rows),
+        revision=pool.revision,
+        created_by=actor,
+        **fields,
+    )
+    for row in rows:
+        row.dataset = dataset
+    Row.objects.bulk_create(rows)
+    trial = " as a trial, on ungated labels" if pool.trial else ""
+    record(actor, "dataset.frozen", dataset, f"Froze {str(dataset).lower()} of {pool.question}{trial}.")
+    return dataset
+
+
+def save_gold(pool: Pool, held: HoldOut) -> Dataset:
+    """The gold set: a new one only if it has changed, or is a trial's."""
+    speakers = [family.speaker for family in held.gold]
+    rows = [
+        Row(
+            item_id=member.item.pk,
+            family=family.name,
+            split=Row.Split.GOLD,
+            text=member.item.text,
+            answer=member.answer,
+        )
+        for family, member in zip(held.gold, speakers, strict=True)
+    ]
+    current = current_gold(pool.question)
+    if current and not pool.trial and current.sha256 == _hash(rows):
+        return current
+    answers = Counter(row.answer for row in rows)
+    described = {
+        "texts": len(rows),
+        "answers": [answers[answer] for answer in range(len(pool.question.answers))],
+        "left_out": held.gold_left_out,
+        "sources": pool.sources(speakers),
+    }
+    return save_dataset(pool, Dataset.Kind.GOLD, rows, actor=None, record=described)
+
+
+def save_suite(pool: Pool, held: HoldOut, *, trial_of: Dataset | None = None) -> Suite:
+    """The suite: a new one only if it has changed, or is a trial's."""
+    question = pool.question
+    placed = [
+        (part, family.name, family.speaker) for part, families in held.parts.items() for family in families
+    ]
+    rows = [
+        Template(
+            item_id=member.item.pk, family=name, part=part, text=member.template or "", answer=member.answer
+        )
+        for part, name, member in placed
+    ]
+    content = sorted((row.part, row.text, row.answer) for row in rows)
+    current = current_suite(question)
+    if current and not pool.trial and current.sha256 == digest(content):
+        return current
+
+    def count(part: str, flag: bool, slot: str = "") -> int:
+        return sum(
+            row.part == part and (row.answer in question.flagged) == flag and slot in row.text for row in rows
+        )
+
+    suite = Suite.objects.create(
+        question=question,
+        number=next_number(question.suites.all()),
+        trial_of=trial_of,
+        sha256=digest(content),
+        sealed_sha256=digest([row for row in content if row[0] == Template.Part.SEALED]),
+        record={
+            # Each pair counts those to flag, then those to pass.
+            **{part.value: [count(part, True), count(part, False)] for part in Template.Part},
+            "named": [count(Template.Part.SEALED, flag, PERSON) for flag in (True, False)],
+            "proposed": sum(
+                pool.settled.gates[m.item.pk].batch.purpose == Purpose.TRAINING for *_, m in placed
+            ),
+            "left_out": held.suite_left_out,
+            "sources": pool.sources(member for *_, member in placed),
+        },
+    )
+    for row in rows:
+        row.suite = suite
+    Template.objects.bulk_create(rows)
+    record(
+        None,
+        "suite.frozen",
+        suite,
+        f"Froze {str(suite).lower()} of {question}, with {len(rows):,} templates.",
+    )
+    return suite

@@ -1,0 +1,163 @@
+"""Where a model stands against the conditions for promotion. Pages and actions read the same answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from accounts.models import User
+from accounts.permissions import Permission, people_who
+from audits.models import Audit, Verdict
+from audits.queries import current_audit
+from catalog.models import GoldScore, ModelVersion, SignOff
+from catalog.predict import preprocessing
+from catalog.queries import current_score, live_version
+from engine.parity.criteria import fairer
+
+if TYPE_CHECKING:
+    from engine.learning.comparison import Change
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`needs` names what would meet it, for the page to offer."""
+
+    name: str
+    met: bool
+    text: str
+    needs: str = ""
+
+
+class Standing:
+    def __init__(self, version: ModelVersion) -> None:
+        self.version = version
+        live = live_version(version.question)
+        self.is_live = live == version
+        # A trial has its own gold set and suite, so its figures cannot stand beside the live model's.
+        self.live = None if self.is_live or version.trial else live
+        self.score = current_score(version)
+        self.audit = current_audit(version)
+        self.live_score: GoldScore | None = current_score(self.live) if self.live else None
+        self.live_audit: Audit | None = current_audit(self.live) if self.live else None
+        self.latest_sign_off = version.sign_offs.select_related("manager").order_by("pk").last()
+
+    @cached_property
+    def change(self) -> "Change | None":
+        """Macro-F1 against the live model's, or against the majority answer's if none is live."""
+        from engine.learning.comparison import against_majority, compare
+
+        if self.score and self.live_score:
+            return compare(self.score.truth, self.score.answers, self.live_score.answers)
+        return (
+            against_majority(self.score.truth, self.score.answers) if self.score and not self.live else None
+        )
+
+    @property
+    def binding(self) -> dict[str, Any]:
+        """What a sign-off vouches for. When any of it changes, the sign-off lapses."""
+        return {
+            "model": self.version.sha256,
+            "preprocessing": preprocessing(self.version),
+            "gold": self.score and self.score.gold.sha256,
+            "suite": self.audit and self.audit.suite.sha256,
+            "verdict": self.audit and self.audit.verdict,
+            "thresholds": [
+                self.version.threshold,
+                *([self.audit.rate_margin, self.audit.error_margin] if self.audit else []),
+            ],
+            "live": self.live and self.live.sha256,
+        }
+
+    @cached_property
+    def approval(self) -> SignOff | None:
+        latest = self.latest_sign_off
+        return latest if latest and latest.approved and latest.binding == self.binding else None
+
+    @property
+    def sent_back(self) -> bool:
+        return self.latest_sign_off is not None and not self.latest_sign_off.approved
+
+    @cached_property
+    def exception(self) -> str:
+        """Why a manager may approve this model without parity; empty if they may not, or need not."""
+        if self.audit is None or self.audit.verdict == Verdict.PARITY:
+            return ""
+        if self.audit.verdict == Verdict.INCONCLUSIVE:
+            return "its audit is inconclusive"
+        if self.live_audit and fairer(self.audit.report, self.live_audit.report):
+            return "it is measurably fairer than the live model"
+        return ""
+
+    @property
+    def data(self) -> Condition:
+        name = "Gated data"
+        if self.version.dataset is None:
+            return Condition(name, False, "It was trained elsewhere, on data that passed no gate.")
+        if self.version.trial:
+            return Condition(
+                name, False, "It is a trial on ungated labels, so it can never be promoted.", "gate"
+            )
+        return Condition(name, True, "Every label that it trained on passed the kappa gate.")
+
+    @property
+    def gold(self) -> Condition:
+        name, change = "Gold score", self.change
+        if change is None:
+            waiting = "The live model" if self.score else "It"
+            return Condition(
+                name, False, f"{waiting} has not been scored on the current gold set.", "evaluation"
+            )
+        if change.outcome == "undefined":
+            return Condition(name, False, change.reason, "gold")
+        if self.live:
+            said = {"better": "better than", "same": "no worse than", "worse": "measurably worse than"}
+            met = change.outcome != "worse"
+            text = f"It scores {said[change.outcome]} the live model."
+        else:
+            met = change.outcome == "better"
+            text = (
+                f"It is {'better' if met else 'not clearly better'} than always giving the commonest answer."
+            )
+        return Condition(name, met, text, "" if met else "training")
+
+    @property
+    def fairness(self) -> Condition:
+        name, audit = "Parity", self.audit
+        if audit is None:
+            return Condition(name, False, "It has not been audited on the current suite.", "evaluation")
+        if audit.verdict == Verdict.PARITY:
+            return Condition(name, True, audit.report["headline"])
+        needs = "templates" if audit.verdict == Verdict.INCONCLUSIVE else "repair"
+        return Condition(name, False, audit.report["headline"], needs)
+
+    @property
+    def signed(self) -> Condition:
+        name, latest = "Sign-off", self.latest_sign_off
+        if self.approval:
+            return Condition(name, True, f"{self.approval.manager} approved it.")
+        if latest is None:
+            return Condition(name, False, "No manager has approved it.")
+        if self.sent_back:
+            return Condition(name, False, f"{latest.manager} sent it back: {latest.reason}")
+        return Condition(name, False, "Its approval lapsed when the evidence or the live model changed.")
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [self.data, self.gold, self.fairness, self.signed]
+
+    @property
+    def objections(self) -> list[str]:
+        """What stops a manager from approving it."""
+        if self.is_live:
+            return ["It is already live."]
+        unmet = [self.data, self.gold, *([] if self.exception else [self.fairness])]
+        return [condition.text for condition in unmet if not condition.met]
+
+    @property
+    def blockers(self) -> list[str]:
+        """What stops an admin from promoting it."""
+        return self.objections or ([] if self.signed.met else [self.signed.text])
+
+    def may_sign(self, manager: User) -> bool:
+        """Nobody approves their own run, unless the project has no other manager."""
+        others = people_who(Permission.DECIDE, self.version.project).exclude(pk=manager.pk)
+        return manager.pk != self.version.launched_by_id or not others.exists()

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from retraining import views
+
+urlpatterns = [
+    path("questions/<int:pk>/freeze/", views.freeze, {"trial": False}, name="freeze"),
+    path("questions/<int:pk>/trial/", views.freeze, {"trial": True}, name="freeze-trial"),
+    path("datasets/<int:pk>/", views.dataset, name="dataset"),
+    path("datasets/<int:pk>/train/", views.train, name="train"),
+    path("models/<int:pk>/", views.model, name="model"),
+    path("models/<int:pk>/sign-off/", views.sign_off, name="sign-off"),
+    path("models/<int:pk>/evaluate/", views.evaluate, name="evaluate"),
+    path("models/<int:pk>/promote/", views.promote, name="promote"),
+    path("models/<int:pk>/roll-back/", views.roll_back, name="roll-back"),
+]

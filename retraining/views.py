@@ -1,0 +1,122 @@
+from datetime import date
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.evidence import digest
+from accounts.pages import Request, bind, form_page, load
+from accounts.permissions import Permission
+from catalog.forms import TryForm
+from catalog.models import Dataset, ModelVersion, Question
+from catalog.queries import current_release
+from jobs.models import ACTIVE
+from retraining.actions import evaluation, releases, training
+from retraining.forms import SignOffForm
+from retraining.standing import Standing
+
+# Label, key, decimals, and what it means.
+GOLD_MEASURES = [
+    ("Misses per 100", "misses_per_100", 1, "texts that should be flagged and are not"),
+    ("Wrong flags per 100", "wrong_flags_per_100", 1, "texts flagged that should not be"),
+    ("Precision", "precision", 3, "share of flags that are right"),
+    ("Recall", "recall", 3, "share of what should be flagged that is"),
+    ("F1", "f1", 3, "precision and recall in one"),
+    ("Macro-F1", "macro_f1", 3, "F1 averaged over the answers"),
+    ("AUC", "auc", 3, "how well its scores rank texts"),
+]
+
+
+@require_POST
+def freeze(request: Request, pk: int, trial: bool) -> HttpResponse:
+    question = load(request, Question, pk, Permission.ADMINISTER)
+    return redirect(training.freeze(question, trial=trial, actor=request.user))
+
+
+def dataset(request: Request, pk: int) -> HttpResponse:
+    dataset = load(request, Dataset, pk, Permission.READ)
+    context = {"dataset": dataset, "question": dataset.question, "versions": dataset.versions.order_by("pk")}
+    return render(request, "retraining/dataset.html", context)
+
+
+@require_POST
+def train(request: Request, pk: int) -> HttpResponse:
+    return redirect(training.train(load(request, Dataset, pk, Permission.ADMINISTER), actor=request.user))
+
+
+def _evidence(version: ModelVersion) -> dict[str, Any]:
+    standing = Standing(version)
+    scores = [standing.score, *([standing.live_score] if standing.live else [])]
+    measures = [
+        {
+            "label": label,
+            "meaning": meaning,
+            "decimals": decimals,
+            "cells": [
+                (score.metrics[key], score.metrics["undefined"].get(key, "")) if score else None
+                for score in scores
+            ],
+        }
+        for label, key, decimals, meaning in GOLD_MEASURES
+    ]
+    return {
+        "version": version,
+        "question": version.question,
+        "standing": standing,
+        "measures": measures,
+        "audits": [standing.audit, *([standing.live_audit] if standing.live else [])],
+    }
+
+
+def model(request: Request, pk: int) -> HttpResponse:
+    version = load(request, ModelVersion, pk, Permission.READ)
+    context = {
+        **_evidence(version),
+        "release": current_release(version.question),
+        "working": version.project.jobs.filter(state__in=ACTIVE, topic=version.question.topic).order_by("pk"),
+        "sign_offs": version.sign_offs.select_related("manager").order_by("pk"),
+        "try_form": TryForm(label_suffix=""),
+    }
+    return render(request, "retraining/model.html", context)
+
+
+def sign_off(request: Request, pk: int) -> HttpResponse:
+    version = load(request, ModelVersion, pk, Permission.DECIDE)
+
+    def decide(decision: str, seen: str, reason: str, review_on: date | None) -> ModelVersion:
+        if decision == "approve":
+            releases.approve(version, reason=reason, review_on=review_on, seen=seen, actor=request.user)
+        else:
+            releases.send_back(version, reason, actor=request.user)
+        return version
+
+    context = _evidence(version)
+    context |= {
+        "seen": digest(context["standing"].binding),
+        "may_sign": context["standing"].may_sign(request.user),
+    }
+    return form_page(request, bind(request, SignOffForm), decide, "retraining/sign_off.html", **context)
+
+
+@require_POST
+def evaluate(request: Request, pk: int) -> HttpResponse:
+    return redirect(
+        evaluation.evaluate_again(load(request, ModelVersion, pk, Permission.STEER), actor=request.user)
+    )
+
+
+@require_POST
+def promote(request: Request, pk: int) -> HttpResponse:
+    version = load(request, ModelVersion, pk, Permission.ADMINISTER)
+    releases.promote(version, actor=request.user)
+    return redirect(version)
+
+
+@require_POST
+def roll_back(request: Request, pk: int) -> HttpResponse:
+    version = load(request, ModelVersion, pk, Permission.ADMINISTER)
+    release = releases.roll_back(version, actor=request.user)
+    messages.success(request, f"Rolled back. {release.version or 'No model'} is live.")
+    return redirect(version.question)
