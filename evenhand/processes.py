@@ -78,7 +78,7 @@ def stop_all(processes: list[Process]) -> None:
 def _die_with_parent() -> None:
     """Standard input is a pipe from `serve`, so it closes however `serve` ends, kill -9 included."""
     os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,92 @@
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import requests
+from hatchling.builders.wheel import WheelBuilder
+
+from tests.cast import PASSWORD
+from tests.server import alive, wait_for
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def submit(url, **fields):
+    browser = requests.Session()
+    browser.get(url)
+    return browser.post(url, {**fields, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+
+
+def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
+    link = site.start()
+    assert requests.get(f"{site.url}/healthz").json() == {"ok": True}
+    assert "/login/" in requests.get(site.url).url
+    assert requests.get(site.url, headers={"Host": "elsewhere.test"}).status_code == 400
+    assert "Welcome" in submit(link, name="Dee", email="dee@example.test", password=PASSWORD).text
+    assert "already running" in site.run("serve", "--port", "0").stderr
+    key = site.folder / "workspace" / "secret_key"
+    assert len(key.read_text()) >= 50 and key.stat().st_mode & 0o077 == 0
+
+    reset = re.search(r"http://\S+", site.run("recover").stdout).group()
+    assert "Welcome" in submit(reset, password="another long password").text
+    assert site.run("recover", "nobody@example.test").returncode == 2
+
+    worker = next(pid for command, pid in site.children().items() if " worker " in command)
+    os.kill(worker, signal.SIGKILL)
+    wait_for(lambda: "started again" in site.log.read_text())
+    groups = site.children().values()
+    assert len(groups) == 3
+    site.stop()
+    wait_for(lambda: not any(map(alive, groups)), 5)
+
+    refusal = site.run("serve", "--demo", "--port", "0")
+    assert refusal.returncode == 2 and "real accounts" in refusal.stderr
+    assert "/link/" not in site.start("--host", "127.0.0.1")
+
+
+def test_nothing_outlives_a_killed_serve_and_another_host_answers_to_any_name(site):
+    site.start("--host", "127.0.0.2" if sys.platform == "linux" else "0.0.0.0")
+    assert requests.get(f"{site.url}/login/", headers={"Host": "team-box.test"}).status_code == 200
+    groups = site.children().values()
+    site.process.kill()
+    wait_for(lambda: not any(map(alive, groups)), 20)
+
+
+def test_a_port_in_use_is_named(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = site.run("serve", "--port", str(taken.getsockname()[1]))
+    assert result.returncode == 2 and "--port" in result.stderr
+
+
+def test_a_command_on_files_needs_no_workspace(site):
+    (site.folder / "labels.csv").write_text("item,rater,label\n1,a,x\n1,b,x\n")
+    assert site.run("agreement", "labels.csv").returncode == 1
+    assert not (site.folder / "workspace").exists()
+
+
+def test_the_web_process_imports_no_ml_library(site):
+    code = "import sys, evenhand.wsgi, evenhand.urls, evenhand.celery, retraining.sweep; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], env=site.environment, capture_output=True, text=True
+    )
+    assert "evenhand.urls" in loaded.stdout.split()
+    assert not {"sklearn", "spacy", "scipy", "statsmodels", "pandas"} & set(loaded.stdout.split())
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_demo_serves_from_a_built_wheel(site):
+    wheel = next(WheelBuilder(str(CHECKOUT)).build(directory=str(site.folder), versions=["standard"]))
+    installed = site.folder / "installed"
+    zipfile.ZipFile(wheel).extractall(installed)
+    site.environment["PYTHONPATH"] = str(installed)
+    assert str(installed) in site.run("findstatic", "evenhand.css").stdout
+    assert "Building the demo" in requests.get(site.start("--demo")).text
+    assert requests.get(f"{site.url}/static/evenhand.css").status_code == 200
+    assert (installed / "engine/starter/personality/suite.tsv").exists()
+    assert (installed / "engine/language/data/bank.csv").exists()
