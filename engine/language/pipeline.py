@@ -1,7 +1,9 @@
 """Find, fetch and load spaCy's small English pipeline, which is not on PyPI."""
 
 import asyncio
+import hashlib
 import importlib.util
+import io
 import json
 import os
 import sys
@@ -15,6 +17,7 @@ from filelock import FileLock
 from platformdirs import user_cache_dir
 
 if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
     from spacy.language import Language
 
 NAME = "en_core_web_sm"
@@ -23,6 +26,7 @@ CHANNEL = "conda-forge"
 PACKAGE = f"spacy-model-{NAME}"
 SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 TIMEOUT_SECONDS = 300
+MEGABYTE = 1_000_000
 
 
 class PipelineUnavailable(RuntimeError):
@@ -116,7 +120,7 @@ def _install(target: Path) -> None:
 async def _download(scratch: Path) -> None:
     from rattler import Gateway
     from rattler.networking import Client
-    from rattler.package_streaming import download_and_extract
+    from rattler.package_streaming import download_to_writer, extract
 
     expected = bytes.fromhex(SHA256)
     gateway = Gateway(cache_dir=scratch / "index")
@@ -124,6 +128,28 @@ async def _download(scratch: Path) -> None:
     record = next((record for records in found for record in records if record.sha256 == expected), None)
     if record is None:
         raise LookupError(f"the channel lists no {PACKAGE} {VERSION} with the expected hash")
-    digest, _ = await download_and_extract(Client(), record.url, scratch / "package", expected)
-    if digest != expected:
+    archive = _Progress(record.size)
+    await download_to_writer(Client(), record.url, archive)
+    content = archive.getvalue()
+    if hashlib.sha256(content).digest() != expected:
         raise ValueError("the download does not have the expected hash")
+    file = scratch / "package.conda"
+    file.write_bytes(content)
+    extract(file, scratch / "package")
+
+
+class _Progress(io.BytesIO):
+    """Holds a download and reports each megabyte, in whole lines so that a log reads as a terminal does."""
+
+    def __init__(self, size: int | None) -> None:
+        super().__init__()
+        self.size = size
+
+    def write(self, chunk: "ReadableBuffer", /) -> int:
+        before = self.tell()
+        written = super().write(chunk)
+        received = self.tell()
+        if received // MEGABYTE > before // MEGABYTE or (written and received == self.size):
+            share = f" ({100 * received // self.size}%)" if self.size else ""
+            print(f"  {received / MEGABYTE:4.1f} MB{share}", file=sys.stderr, flush=True)
+        return written

@@ -1,7 +1,9 @@
+import hashlib
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,19 +22,69 @@ def unpack(scratch):
 
 
 @pytest.fixture
-def downloads(tmp_path, monkeypatch):
-    """An empty cache, on a machine with no pipeline installed. Lists the downloads made."""
+def empty_cache(tmp_path, monkeypatch):
+    """An empty cache, on a machine with no pipeline installed."""
+    monkeypatch.setenv("EVENHAND_CACHE_DIR", str(tmp_path))
+    monkeypatch.delenv("EVENHAND_SPACY_MODEL", raising=False)
+    monkeypatch.setattr(pipeline, "NAME", "a_pipeline_nobody_installed")
+
+
+@pytest.fixture
+def downloads(empty_cache, monkeypatch):
+    """Lists the downloads made."""
     made = []
 
     async def download(scratch):
         made.append(scratch)
         unpack(scratch)
 
-    monkeypatch.setenv("EVENHAND_CACHE_DIR", str(tmp_path))
-    monkeypatch.delenv("EVENHAND_SPACY_MODEL", raising=False)
-    monkeypatch.setattr(pipeline, "NAME", "a_pipeline_nobody_installed")
     monkeypatch.setattr(pipeline, "_download", download)
     return made
+
+
+@pytest.fixture
+def package(empty_cache, monkeypatch):
+    """A channel's record of a 2.5 MB package, which arrives in five chunks."""
+    chunks = [bytes(500_000)] * 5
+    digest = hashlib.sha256(b"".join(chunks))
+    record = SimpleNamespace(url="unused", sha256=digest.digest(), size=2_500_000, chunks=chunks, unpacked=[])
+
+    async def query(*args, **kwargs):
+        return [[record]]
+
+    async def download_to_writer(client, url, writer):
+        for chunk in record.chunks:
+            writer.write(chunk)
+
+    def extract(file, folder):
+        record.unpacked.append(file.read_bytes())
+        unpack(folder.parent)
+
+    monkeypatch.setattr(pipeline, "SHA256", digest.hexdigest())
+    monkeypatch.setattr("rattler.Gateway.query", query)
+    monkeypatch.setattr("rattler.package_streaming.download_to_writer", download_to_writer)
+    monkeypatch.setattr("rattler.package_streaming.extract", extract)
+    return record
+
+
+@pytest.mark.parametrize(
+    ("size", "lines"),
+    [(2_500_000, ["1.0 MB (40%)", "2.0 MB (80%)", "2.5 MB (100%)"]), (None, ["1.0 MB", "2.0 MB"])],
+)
+def test_a_download_reports_each_megabyte_on_standard_error(package, capsys, size, lines):
+    package.size = size
+    pipeline.fetch()
+    printed = capsys.readouterr()
+    assert [line.strip() for line in printed.err.splitlines()[1:-1]] == lines
+    assert not printed.out
+    assert package.unpacked == [b"".join(package.chunks)]
+
+
+def test_a_download_with_another_hash_is_never_unpacked(package):
+    package.chunks.pop()
+    with pytest.raises(pipeline.PipelineUnavailable, match="does not have the expected hash"):
+        pipeline.fetch()
+    assert not package.unpacked
 
 
 def test_callers_at_once_share_one_download(downloads, capsys):
