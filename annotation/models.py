@@ -43,6 +43,10 @@ class Batch(models.Model):
     purpose = models.CharField(max_length=20, choices=Purpose)
     raters_needed = models.PositiveSmallIntegerField()
     items = models.ManyToManyField(Item, related_name="batches")
+    on_show = models.BooleanField(
+        default=False,
+        help_text="Its texts stand beside a model's answers, so no reader of evidence labels it.",
+    )
     previous = models.OneToOneField(
         "self",
         models.PROTECT,

@@ -1,6 +1,8 @@
+from datetime import date
 from typing import Any
 
 from django.db.models import Max, QuerySet
+from django.utils import timezone
 
 from catalog.models import Dataset, GoldScore, ModelVersion, Question, Release
 from catalog.predict import preprocessing
@@ -32,3 +34,10 @@ def gold_for(version: ModelVersion) -> Dataset | None:
 def current_score(version: ModelVersion) -> GoldScore | None:
     gold = gold_for(version)
     return version.scores.filter(gold=gold, preprocessing=preprocessing(version)).order_by("pk").last()
+
+
+def overdue_since(version: ModelVersion) -> date | None:
+    """The review date of a model approved by exception, once it has come."""
+    latest = version.sign_offs.order_by("pk").last()
+    due = latest.review_on if latest else None
+    return due if due and due <= timezone.localdate() else None

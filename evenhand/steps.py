@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from django.urls import reverse
-from django.utils import timezone
 
 from accounts.models import User
 from accounts.permissions import Permission, people_who
@@ -13,7 +12,7 @@ from annotation.models import Gate, Label
 from annotation.queries import answers, work
 from audits.queries import current_suite, findings
 from catalog.models import Dataset, Purpose, Question
-from catalog.queries import current_gold, current_release
+from catalog.queries import current_gold, current_release, live_version, overdue_since
 from engine.learning.comparison import MIN_PER_ANSWER
 from engine.parity.criteria import ENOUGH_PER_CLASS
 from jobs.models import Job
@@ -66,11 +65,10 @@ def steps(question: Question) -> list[Step]:
 
 
 def _review(question: Question) -> Iterator[Step]:
-    release = current_release(question)
-    due = release.sign_off.review_on if release and release.sign_off else None
-    if release and release.version and due and due <= timezone.localdate():
-        text = f"{release.version} was approved without parity. Its review was due on {due:%d %B %Y}."
-        yield Step(Stage.LIVE, text, "Review it", release.version.get_absolute_url(), Permission.DECIDE)
+    live = live_version(question)
+    if live and (due := overdue_since(live)):
+        text = f"{live} was approved without parity. Its review was due on {due:%d %B %Y}."
+        yield Step(Stage.LIVE, text, "Review it", reverse("sign-off", args=[live.pk]), Permission.DECIDE)
 
 
 def _model(question: Question) -> Iterator[Step]:
@@ -91,7 +89,7 @@ def _model(question: Question) -> Iterator[Step]:
     elif not standing.objections:
         text = f"{version} has parity and waits for sign-off."
         if standing.exception:
-            text = f"{version} lacks parity. It can be approved only by exception, as {standing.exception}."
+            text = f"{version} can be approved only by exception, as {standing.exception}."
         barred = None if standing.may_sign(version.launched_by) else version.launched_by_id
         url = reverse("sign-off", args=[version.pk])
         yield Step(Stage.SIGN_OFF, text, "Review for sign-off", url, Permission.DECIDE, barred=barred)
@@ -138,15 +136,14 @@ def _running(question: Question, key: str) -> Job | None:
 
 
 def _batches(question: Question) -> Iterator[Step]:
-    linguists = people_who(Permission.LABEL, question.project).count()
     gates = question.gates.filter(batch__next_round=None).exclude(state=Gate.State.OPEN)
     for gate in gates.select_related("batch").order_by("-pk"):
         page = gate.get_absolute_url()
         if gate.state == Gate.State.SHUT and (latest := gate.latest):
             text = f"The gate of {gate} is shut. {latest.agreement['reason']}"
             yield Step(Stage.GATE, text, "See the ways on", page, Permission.STEER)
-        elif linguists < gate.batch.raters_needed:
-            text = f"{gate} needs {gate.batch.raters_needed} linguists, and the project has {linguists}."
+        elif (linguists := work.linguists_for(gate.batch).count()) < gate.batch.raters_needed:
+            text = f"{gate} needs {gate.batch.raters_needed} linguists, and {linguists} can label it blind."
             url = reverse("people", args=[question.project_id])
             yield Step(Stage.LABEL, text, "Invite linguists", url, Permission.ADMINISTER)
         else:

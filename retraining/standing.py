@@ -10,7 +10,7 @@ from audits.models import Audit, Verdict
 from audits.queries import current_audit
 from catalog.models import GoldScore, ModelVersion, SignOff
 from catalog.predict import preprocessing
-from catalog.queries import current_score, live_version
+from catalog.queries import current_score, live_version, overdue_since
 from engine.parity.criteria import fairer
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Standing:
         self.live_score: GoldScore | None = current_score(self.live) if self.live else None
         self.live_audit: Audit | None = current_audit(self.live) if self.live else None
         self.latest_sign_off = version.sign_offs.select_related("manager").order_by("pk").last()
+        self.overdue = overdue_since(version)
 
     @cached_property
     def change(self) -> "Change | None":
@@ -70,7 +71,8 @@ class Standing:
     @cached_property
     def approval(self) -> SignOff | None:
         latest = self.latest_sign_off
-        return latest if latest and latest.approved and latest.binding == self.binding else None
+        holds = latest and latest.approved and latest.binding == self.binding and not self.overdue
+        return latest if holds else None
 
     @property
     def sent_back(self) -> bool:
@@ -83,6 +85,8 @@ class Standing:
             return ""
         if self.audit.verdict == Verdict.INCONCLUSIVE:
             return "its audit is inconclusive"
+        if self.is_live and self.overdue:
+            return "it is live by an exception that is due for review"
         if self.live_audit and fairer(self.audit.report, self.live_audit.report):
             return "it is measurably fairer than the live model"
         return ""
@@ -138,6 +142,8 @@ class Standing:
             return Condition(name, False, "No manager has approved it.")
         if self.sent_back:
             return Condition(name, False, f"{latest.manager} sent it back: {latest.reason}")
+        if self.overdue:
+            return Condition(name, False, "Its approval by exception lapsed on its review date.")
         return Condition(name, False, "Its approval lapsed when the evidence or the live model changed.")
 
     @property
@@ -147,7 +153,7 @@ class Standing:
     @property
     def objections(self) -> list[str]:
         """What stops a manager from approving it."""
-        if self.is_live:
+        if self.is_live and not self.overdue:
             return ["It is already live."]
         unmet = [self.data, self.gold, *([] if self.exception else [self.fairness])]
         return [condition.text for condition in unmet if not condition.met]
@@ -155,6 +161,8 @@ class Standing:
     @property
     def blockers(self) -> list[str]:
         """What stops an admin from promoting it."""
+        if self.is_live:
+            return ["It is already live."]
         return self.objections or ([] if self.signed.met else [self.signed.text])
 
     def may_sign(self, manager: User) -> bool:

@@ -19,8 +19,8 @@ from retraining.standing import Standing
 
 # Label, key, decimals, and what it means.
 GOLD_MEASURES = [
-    ("Misses per 100", "misses_per_100", 1, "texts that should be flagged and are not"),
-    ("Wrong flags per 100", "wrong_flags_per_100", 1, "texts flagged that should not be"),
+    ("Misses per 100 texts", "misses_per_100", 1, "should be flagged, and are not"),
+    ("Wrong flags per 100 texts", "wrong_flags_per_100", 1, "are flagged, and should not be"),
     ("Precision", "precision", 3, "share of flags that are right"),
     ("Recall", "recall", 3, "share of what should be flagged that is"),
     ("F1", "f1", 3, "precision and recall in one"),

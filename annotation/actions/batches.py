@@ -10,12 +10,20 @@ from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import shut_gate
 from annotation.models import Batch, Gate, Slot
+from annotation.queries import history
 from catalog.actions import revise_guideline
 from catalog.models import Question
 
 
 def start_batch(
-    question: Question, *, name: str, purpose: str, raters: int, actor: User, previous: Batch | None = None
+    question: Question,
+    *,
+    name: str,
+    purpose: str,
+    raters: int,
+    actor: User,
+    previous: Batch | None = None,
+    on_show: bool = False,
 ) -> Gate:
     """An empty batch, for an action that has checked its own permission and will fill it."""
     batch = Batch.objects.create(
@@ -24,6 +32,7 @@ def start_batch(
         purpose=purpose,
         raters_needed=raters,
         previous=previous,
+        on_show=on_show,
         created_by=actor,
     )
     return Gate.objects.create(batch=batch, question=question)
@@ -54,7 +63,7 @@ def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate
     if raters < 2:
         raise Refused("Agreement takes at least two raters for each text.")
     revised = revise_guideline(gate.question, guideline, actor=actor)
-    for attempt in gate.attempts.select_related("guideline"):
+    for attempt in history.attempts(gate):
         if attempt.agreement["kappa"] is not None and attempt.guideline.text.split() == revised.text.split():
             raise Refused(
                 "Revise the guideline first. Under the same one, a second try could pass by luck alone."
@@ -70,6 +79,7 @@ def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate
         raters=raters,
         actor=actor,
         previous=batch,
+        on_show=batch.on_show,
     )
     queue_items(fresh.batch, list(batch.items.values_list("pk", flat=True)))
     record(actor, "batch.repeated", fresh, f"Started {fresh} under guideline {revised.version}.")

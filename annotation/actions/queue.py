@@ -11,7 +11,7 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import check
 from annotation.models import Gate, Label, Origin, Rater, Slot
-from annotation.queries.work import being_labelled, free_slots, new_to
+from annotation.queries.work import free_slots, new_to, open_to
 
 HOLD = timedelta(minutes=10)
 
@@ -42,7 +42,7 @@ def claim(project: Project, *, actor: User, prefer: int | None = None) -> Slot |
     rater = _rater(project, actor)
     slot = Slot.objects.select_for_update().filter(rater=rater, done=False).first()
     if slot is None:
-        batches = sorted(being_labelled(project).values_list("batch", flat=True), key=lambda pk: pk != prefer)
+        batches = sorted(open_to(actor, project).values_list("batch", flat=True), key=lambda pk: pk != prefer)
         slot = next(filter(None, (_next_in(batch, rater) for batch in batches)), None)
     if slot:
         slot.rater, slot.held_until = rater, timezone.now() + HOLD
@@ -63,6 +63,8 @@ def submit(gate: Gate, item_id: int, answer: int, *, actor: User, guideline: int
                 raise Refused("You had already answered that text, and your first answer stands.")
             return
         slot = own or _first(free_slots(gate.batch_id).filter(item=item_id))
+        if own is None and not open_to(actor, gate.project).filter(pk=gate.pk).exists():
+            slot = None
         if slot is None:
             raise Refused("That text waited too long and went to a colleague, so your answer was not needed.")
         slot.rater, slot.held_until, slot.done = rater, None, True

@@ -1,6 +1,6 @@
 """Storing an uploaded file, whole or not at all."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,13 +13,15 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.actions import batches
 from annotation.actions.gate import check, reopen
-from annotation.models import Batch, Gate, Label, Origin, Ruling
+from annotation.models import Batch, Gate, Label, Origin, Rater, Ruling
 from annotation.queries.history import may_grow
 from catalog.items import draft_item, store_items
 from catalog.models import Item, Question
 from engine.errors import BadInput
 from engine.formats import Sheet, Vote, fold
 
+# Fewer identical labels than this can be chance, and are too few to open a gate.
+FEWEST_COPIED = 20
 ALREADY_HERE = "were already here"
 IN_A_SHUT_BATCH = (
     "repeat texts of a batch whose gate is shut, and can only be labelled again in a fresh round"
@@ -88,6 +90,7 @@ def upload(
                 gates |= dict.fromkeys(rows, gate)
 
         labels = _new_labels(question.project, sheet.votes, gates, ids, answers, origin)
+        _refuse_copies(labels)
         Label.objects.bulk_create(labels)
         Ruling.objects.bulk_create(
             Ruling(gate=gates[ruling.item], item_id=ids[ruling.item], answer=answers[ruling.answer])
@@ -116,9 +119,11 @@ def _answer_indexes(question: Question, votes: Sequence[Vote]) -> dict[str, int]
         if vote.answer not in indexes:
             if fold(vote.answer) not in known:
                 expected = ", ".join(f"“{answer}”" for _, answer in question.choices)
+                used = Counter(each.answer[:100] for each in votes).most_common(8)
                 raise BadInput(
                     f"{vote.where}: “{vote.answer[:100]}” is not an answer to {question}, whose answers are "
-                    f"{expected}. Correct the file, or reword the question's answers to match it."
+                    f"{expected}. The file uses {', '.join(f'“{answer}”' for answer, _ in used)}. "
+                    "Correct the file, or reword the question's answers to match it."
                 )
             indexes[vote.answer] = known[fold(vote.answer)]
     return indexes
@@ -134,19 +139,22 @@ def _place(
     # Where raters were never compared there is no result to get round.
     failed = {batch for batch in shut if gates[batch].attempts.filter(agreement__items__gt=0).exists()}
     asked: dict[str, Gate | None] = {}
-    barred = set()
+    barred: dict[str, str] = {}
     members = Batch.items.through.objects.filter(batch__in=gates).order_by("batch")
     for batch, key, family in members.values_list("batch", "item__key", "item__family"):
         asked[key] = gates[batch] if batch in shut and batch not in repeated else None
+        # Batches come in order, so a family's latest round decides.
         if batch in failed:
-            barred.add(family)
+            barred[family] = IN_A_SHUT_BATCH
+        elif family in barred and gates[batch].state == Gate.State.OPEN:
+            barred[family] = ALREADY_HERE
 
     homes, new = {}, []
     for row, draft in enumerate(drafts):
         if draft.key in asked:
             homes[row] = asked[draft.key]
         elif draft.family in barred:
-            skipped[IN_A_SHUT_BATCH] += 1
+            skipped[barred[draft.family]] += 1
         else:
             new.append(row)
     return homes, new
@@ -179,3 +187,26 @@ def _new_labels(
         for vote in votes
         if (ids[vote.item], raters[vote.rater].pk) not in given
     ]
+
+
+def _refuse_copies(labels: Sequence[Label]) -> None:
+    """Raters who come again under other names would agree with themselves, and so open the gate."""
+    arriving: dict[int, set[tuple[int, int]]] = defaultdict(set)
+    for label in labels:
+        if label.origin != Origin.MODEL:
+            arriving[label.rater_id].add((label.item_id, label.answer))
+    givers: dict[tuple[int, int], set[int]] = defaultdict(set)
+    stored = Label.objects.filter(gate__in={label.gate_id for label in labels}).exclude(origin=Origin.MODEL)
+    for item, answer, rater in stored.values_list("item", "answer", "rater"):
+        givers[item, answer].add(rater)
+    originals = {
+        rater: min(same)
+        for rater, given in arriving.items()
+        if (same := set.intersection(*(givers[label] for label in given)))
+    }
+    if sum(len(arriving[rater]) for rater in originals) >= FEWEST_COPIED:
+        copy, original = (Rater.objects.get(pk=pk) for pk in next(iter(originals.items())))
+        raise Refused(
+            f"Nothing was added: every label of {copy} repeats one of {original}, so they look like one "
+            "rater under two names. If they are two people, start a fresh round from the batch's page."
+        )

@@ -4,13 +4,24 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Project, User
-from annotation.models import Gate, Rater, Slot
+from accounts.permissions import Permission, people_who, permissions
+from annotation.models import Batch, Gate, Rater, Slot
 from annotation.queries.answers import disputed
 
 
-def being_labelled(project: Project) -> QuerySet[Gate]:
+def open_to(user: User, project: Project) -> QuerySet[Gate]:
+    """The batches being labelled that this person can label blind."""
     gates = Gate.objects.filter(question__project=project, state=Gate.State.LABELLING)
+    if Permission.READ in permissions(user, project):
+        gates = gates.filter(batch__on_show=False)
     return gates.select_related("batch", "question").order_by("pk")
+
+
+def linguists_for(batch: Batch) -> QuerySet[User]:
+    linguists = people_who(Permission.LABEL, batch.project)
+    return (
+        linguists.exclude(pk__in=people_who(Permission.READ, batch.project)) if batch.on_show else linguists
+    )
 
 
 def free_slots(batch_id: int) -> QuerySet[Slot]:
@@ -30,7 +41,7 @@ def waiting_for(user: User, project: Project) -> int:
     """How many items this person could label now."""
     rater = project.raters.filter(user=user).first()
     count = rater.slots.filter(done=False).count() if rater else 0
-    for gate in being_labelled(project):
+    for gate in open_to(user, project):
         count += new_to(rater, free_slots(gate.batch_id)).values("item").distinct().count()
     return count
 

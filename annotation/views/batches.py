@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.pages import Request, bind, form_page, load, posted
-from accounts.permissions import Permission, people_who
+from accounts.permissions import Permission
 from annotation.actions import batches, uploads
 from annotation.actions.gate import set_rater_aside
 from annotation.forms import RoundForm, SetAsideForm, UploadForm
@@ -56,7 +56,7 @@ def batch(request: Request, pk: int) -> HttpResponse:
     latest = gate.latest
     if gate.state == Gate.State.LABELLING or latest is None:
         # No figure shows while labels are still coming: whoever reads this page may be a rater too.
-        linguists = people_who(Permission.LABEL, gate.project).count()
+        linguists = work.linguists_for(gate.batch).count()
         context |= {"progress": work.progress(gate), "missing": max(0, gate.batch.raters_needed - linguists)}
         return render(request, "annotation/batch_labelling.html", context)
 

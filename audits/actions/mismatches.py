@@ -49,7 +49,9 @@ def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate
     extra = _top_up([(item, flag) for item, flag in similar if item not in items.values()], expected, size)
 
     name = f"Mismatches from the {str(finding).lower()}"
-    finding.gate = start_batch(question, name=name, purpose=Purpose.TRAINING, raters=raters, actor=actor)
+    finding.gate = start_batch(
+        question, name=name, purpose=Purpose.TRAINING, raters=raters, actor=actor, on_show=True
+    )
     queue_items(finding.gate.batch, {*items.values(), *extra})
     finding.save()
     record(

@@ -43,8 +43,8 @@ def uncertain(gap: Gap) -> str:
 
 def obstacle(cause: Obstacle, dimension: str, available: tuple[int, int]) -> str:
     held = (
-        f"sealed templates with {_slot(dimension)} number {available[0]:,} that should be flagged "
-        f"and {available[1]:,} that should not"
+        f"it has {available[0]:,} sealed templates to flag and {available[1]:,} to pass "
+        f"with {_slot(dimension)}"
     )
     if cause is Obstacle.CHANCE:
         return "The model does no better than chance on this suite, so even treatment would prove nothing."

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from accounts.models import Role
 from annotation.actions.uploads import upload
 from annotation.models import Gate, Origin
-from annotation.queries.work import being_labelled
 from audits.actions.mismatches import send_to_labelling
 from audits.queries import findings
 from catalog.models import Dataset, Purpose, Question
@@ -98,7 +97,7 @@ def sweep() -> None:
                 actor=None,
             )
     elif not jobs.filter(state__in=ACTIVE, key__startswith="demo:").exists():
-        for gate in being_labelled(question.project).filter(question=question):
+        for gate in question.gates.filter(state="labelling").order_by("pk"):
             if not gate.labels.filter(rater__user=cast.member(cast.RATERS[0])).exists():
                 raters.label(gate, leave=LEFT_FOR_THE_VISITOR)
 

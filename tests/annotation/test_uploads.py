@@ -66,8 +66,9 @@ def test_another_project_holds_the_same_ids(cast):
         lambda rows: [row for row in rows if row[2] != "c"],
         lambda rows: [(f"new {item}", text.upper(), *rest) for item, text, *rest in rows if rest[0] != "c"],
         lambda rows: [(item, text, rater, "Yes") for item, text, rater, _ in rows],
+        lambda rows: [(item, text, f"Mx {rater}", label) for item, text, rater, label in rows],
     ],
-    ids=["without a rater", "under new ids", "with changed answers"],
+    ids=["without a rater", "under new ids", "with changed answers", "with its raters renamed"],
 )
 def test_editing_a_shut_file_and_uploading_it_again_opens_nothing(cast, edit):
     rows = with_a_careless_rater(two_raters([[30, 0], [0, 30]]))
@@ -78,7 +79,7 @@ def test_editing_a_shut_file_and_uploading_it_again_opens_nothing(cast, edit):
 
 
 def test_a_second_raters_file_joins_the_firsts_batch(cast):
-    rows = two_raters([[30, 0], [0, 30]])
+    rows = two_raters([[29, 1], [0, 30]])
     first = cast.upload([row for row in rows if row[2] == "a"])
     assert first.latest.agreement["cause"] == "no_shared_items"
     second = cast.upload([row for row in rows if row[2] == "b"])

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def new_page():
 
         def new_page():
             page = browser.new_context().new_page()
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(60_000)
             page.on("pageerror", errors.append)
             return page
 

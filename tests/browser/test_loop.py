@@ -10,7 +10,8 @@ from tests.cast import PASSWORD, agreed, csv_file, feedback, with_a_careless_rat
 REGISTER_A_LEGACY_MODEL = """
 from evenhand.demo import legacy, texts
 from retraining.actions.releases import register_baseline
-register_baseline(Question.objects.get(), legacy.train(texts.sentences("training")[:600]), "", actor=User.objects.first())
+model = legacy.train(texts.sentences("training")[750:])
+register_baseline(Question.objects.get(), model, "", actor=User.objects.first())
 """
 SENTENCES = feedback("training", 0, 700) + feedback("gold") + feedback("suite")
 UNLABELLED = feedback("training", 700, 750)

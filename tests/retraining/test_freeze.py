@@ -137,7 +137,7 @@ def test_texts_that_name_nobody_give_an_inconclusive_audit_with_a_way_on(cast):
     version = train(cast, freeze(cast))
     page = signed_in(cast.admin).get(current_audit(version).get_absolute_url()).text
     assert "Inconclusive" in page and "?purpose=audit" in page
-    assert not Standing(version).gold.met
+    assert Standing(version).fairness.needs == "templates"
 
 
 def test_a_question_with_three_answers_goes_round_too(cast):

@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.actions.projects import grant, set_roles, set_standards
 from accounts.errors import Refused
 from accounts.models import Project
+from annotation.actions import queue
 from annotation.queries.answers import settled
 from audits.actions.findings import dismiss, open_findings
 from audits.actions.mismatches import send_to_labelling
@@ -68,6 +69,7 @@ def reaudit(version, verdict, like, scale=1):
     report = current_audit(like).report
     for gap in (gap for dimension in report["dimensions"].values() for gap in dimension["gaps"]):
         gap["estimate"] *= scale
+        gap["se"] *= scale
     open_findings(copied(current_audit(version), verdict=verdict, report=report))
 
 
@@ -190,6 +192,25 @@ def test_an_exceptions_verdict_stays_on_show_and_its_review_falls_due(cast, monk
     assert "by exception" in home and "Inconclusive" in home and "review was due" not in home
     monkeypatch.setattr(timezone, "localdate", lambda: NEXT_MONTH)
     assert "review was due" in signed_in(cast.manager).get("/").text
+    releases.approve(cast.new, reason="Still", review_on=NEXT_MONTH + timedelta(days=9), actor=cast.manager)
+    assert "review was due" not in signed_in(cast.manager).get("/").text
+
+
+def test_an_exception_cannot_be_promoted_after_its_review_date(cast, monkeypatch):
+    reaudit(cast.new, "inconclusive", like=cast.new)
+    releases.approve(cast.new, reason="Urgent", review_on=NEXT_MONTH, actor=cast.manager)
+    monkeypatch.setattr(timezone, "localdate", lambda: NEXT_MONTH)
+    with pytest.raises(Refused, match="lapsed on its review date"):
+        releases.promote(cast.new, actor=cast.admin)
+
+
+def test_whoever_can_read_the_models_answers_is_not_given_its_mismatches(cast):
+    gate = send_to_labelling(Finding.objects.first(), actor=cast.manager)
+    grant(cast.project, cast.manager, ["linguist"])
+    assert queue.claim(cast.project, actor=cast.manager) is None
+    with pytest.raises(Refused):
+        queue.submit(gate, gate.batch.items.first().pk, 0, actor=cast.manager)
+    assert queue.claim(cast.project, actor=cast.ann).batch == gate.batch
 
 
 def test_a_measurably_fairer_model_may_go_live_and_its_findings_stay_open(cast):
