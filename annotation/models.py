@@ -137,12 +137,18 @@ class Slot(models.Model):
 class Label(Evidence):
     """Where a rater has several for an item, the latest counts."""
 
-    gate = models.ForeignKey(Gate, models.PROTECT, related_name="labels")
+    gate = models.ForeignKey(Gate, models.PROTECT, related_name="labels", db_index=False)
     item = models.ForeignKey(Item, models.PROTECT, related_name="labels")
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="labels")
     answer = models.PositiveSmallIntegerField()
     origin = models.CharField(max_length=20, choices=Origin)
     guideline = models.ForeignKey(Guideline, models.PROTECT, null=True, related_name="+", db_index=False)
+    spans = models.JSONField(
+        default=list, help_text="The words that decided it: [start, end] in code points."
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["gate", "answer", "item"], name="labels_by_answer")]
 
 
 class Ruling(Evidence):

@@ -9,32 +9,13 @@ from django.urls import get_resolver, reverse
 
 from accounts.actions.projects import create_project, grant
 from accounts.models import Role
-from annotation.models import Gate, Label
+from annotation.models import Label
 from audits.actions.mismatches import send_to_labelling
-from audits.models import Audit, Finding, Suite, Template
-from catalog.models import Dataset, ModelVersion
+from audits.models import Audit, Finding, Template
 from evenhand.demo import cast as players
 from evenhand.demo import story
-from jobs.models import Job
 from tests.cast import finish_jobs, person, signed_in
-
-LINGUISTS = {"linguist", "lead"}
-READERS = {"manager", "admin", "reviewer"}
-STEERERS = {"manager", "admin"}
-# Who may use each route that belongs to a project.
-RULES = {
-    **dict.fromkeys(["question", "batch", "dataset", "model", "try", "audit", "finding", "suite"], READERS),
-    **dict.fromkeys(["jobs", "job", "events"], READERS),
-    **dict.fromkeys(["standards", "fresh-round", "evaluate"], STEERERS),
-    **{name: {"manager"} for name in ["set-aside", "send-mismatches", "dismiss", "sign-off"]},
-    **{name: {"admin"} for name in ["people", "set-roles", "withdraw", "new-question", "reword", "upload"]},
-    **{name: {"admin"} for name in ["add-texts", "freeze", "freeze-trial", "train", "promote", "roll-back"]},
-    **{name: {"admin"} for name in ["cancel-job", "retry-job"]},
-    "desk": LINGUISTS,
-    "adjudicate": {"lead"},
-    "guideline": {"lead", *STEERERS},
-}
-OUTSIDE_PROJECTS = {"home", "healthz", "login", "logout", "link", "new-project", "demo-switch", "demo-tour"}
+from tests.routes import OUTSIDE_PROJECTS, ROWS, RULES
 
 
 @pytest.fixture(scope="module")
@@ -111,19 +92,9 @@ def test_every_route_has_a_rule():
     "route", [route for route in routes() if route.name in RULES], ids=lambda route: route.name
 )
 def test_a_route_serves_its_roles_alone(demo, route):
-    rows = {
-        "projects": demo.project,
-        "questions": demo,
-        "batches": Gate.objects.get(state="shut"),
-        "datasets": Dataset.objects.get(kind="training"),
-        "models": ModelVersion.objects.latest("pk"),
-        "audits": Audit.objects.first(),
-        "findings": Finding.objects.last(),
-        "suites": Suite.objects.first(),
-        "jobs": Job.objects.first(),
-    }
     ids = dict.fromkeys(route.pattern.converters, players.member("a").pk)
-    url = reverse(route.name, kwargs={**ids, "pk": rows[str(route.pattern).partition("/")[0]].pk})
+    row = ROWS[str(route.pattern).partition("/")[0]](demo)
+    url = reverse(route.name, kwargs={**ids, "pk": row.pk})
     outsider = person("Outsider", is_owner=True)
     create_project("Elsewhere", actor=outsider)
 

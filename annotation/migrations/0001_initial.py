@@ -177,8 +177,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "spans",
+                    models.JSONField(
+                        default=list, help_text="The words that decided it: [start, end] in code points."
+                    ),
+                ),
+                (
                     "gate",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="labels",
                         to="annotation.gate",
@@ -209,9 +216,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.AddField(
             model_name="gate",
@@ -365,6 +369,10 @@ class Migration(migrations.Migration):
                 fields=("project", "origin", "name"),
                 name="one_rater_a_name",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["gate", "answer", "item"], name="labels_by_answer"),
         ),
         migrations.AddConstraint(
             model_name="gate",

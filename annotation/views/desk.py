@@ -13,7 +13,7 @@ from accounts.models import Project
 from accounts.pages import Request, load, posted
 from accounts.permissions import Permission
 from annotation.actions import queue, rulings
-from annotation.forms import AnswerForm
+from annotation.forms.labelling import AnswerForm
 from annotation.models import Gate
 from annotation.queries import answers, work
 from catalog.models import Item

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
-from platformdirs import user_cache_dir
+
+from engine.cache import cache_dir
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -87,8 +88,7 @@ def _locate() -> Path | None:
 
 
 def _cached_folder() -> Path:
-    root = os.environ.get("EVENHAND_CACHE_DIR") or user_cache_dir("evenhand")
-    return Path(root).expanduser() / "spacy" / f"{NAME}-{VERSION}"
+    return cache_dir() / "spacy" / f"{NAME}-{VERSION}"
 
 
 def _is_pipeline(folder: Path) -> bool:

@@ -1,7 +1,6 @@
 """`evenhand agreement FILE`: the kappa gate on a file, with no workspace."""
 
 import csv
-import json
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
@@ -9,20 +8,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
-
 from engine.agreement import Agreement, Rating, consensus, measure
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES, Sheet, as_text, fold, read_sheet
+from engine.formats import Sheet, as_text, fold, read_sheet
+from evenhand.management.files import NOT_PASSED, FileCommand, listed, read
 
-SHUT = 1
-BAD_INPUT = 2
 PAIRS_SHOWN = 45
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Measure how far the raters in a file agree. Exits 0 if the gate opens, 1 if not, 2 on bad input."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -37,53 +32,22 @@ class Command(BaseCommand):
         parser.add_argument(
             "--consensus", metavar="OUT.csv", help="write item,label,confidence, estimated by Dawid-Skene"
         )
-        parser.add_argument("--json", action="store_true", help="print JSON alone")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            raters, order = _names(options["raters"], "--raters"), _names(options["order"], "--order")
-            sheet = read_sheet(_read(options["file"]), options["file"], raters=raters)
-            for warning in sheet.warnings:
-                self.stderr.write(f"Warning: {warning}", self.style.WARNING)
-            ratings = _ratings(sheet, order)
-            result = measure(ratings, order=order or None)
-            if options["consensus"] is not None:
-                _write_consensus(Path(options["consensus"]), Path(options["file"]), sheet, ratings)
-        except BadInput as error:
-            raise CommandError(str(error), returncode=BAD_INPUT) from None
+        raters, order = listed(options["raters"], "--raters"), listed(options["order"], "--order")
+        sheet = read_sheet(read(options["file"]), options["file"], raters=raters)
+        for warning in sheet.warnings:
+            self.tell(f"Warning: {warning}")
+        ratings = _ratings(sheet, order)
+        result = measure(ratings, order=order or None)
+        if options["consensus"] is not None:
+            _write_consensus(Path(options["consensus"]), Path(options["file"]), sheet, ratings)
         if options["json"]:
-            self.stdout.write(json.dumps(asdict(result), indent=2, allow_nan=False))
+            self.show_json(asdict(result))
         else:
-            # A terminal that cannot show a rater's name should still get the report.
-            encoding = getattr(self.stdout, "encoding", None) or "utf-8"
-            report = "\n".join(_report(result, ordered=bool(order)))
-            self.stdout.write(report.encode(encoding, "replace").decode(encoding))
+            self.show(_report(result, ordered=bool(order)))
         if result.gate == "shut":
-            sys.exit(SHUT)
-
-
-def _names(value: str | None, option: str) -> list[str]:
-    if value is None:
-        return []
-    # Read as a CSV row, so that a name with a comma can be quoted.
-    try:
-        names = [name.strip() for name in next(csv.reader([value], skipinitialspace=True))]
-    except csv.Error:
-        names = []
-    if len(names) < 2 or not all(names) or len(set(map(fold, names))) < len(names):
-        raise BadInput(f"{option} needs two or more different names, with commas between them.")
-    return names
-
-
-def _read(file: str) -> bytes:
-    # One byte over the limit is enough for the reader to refuse the file.
-    try:
-        if file == "-":
-            return sys.stdin.buffer.read(MAX_BYTES + 1)
-        with Path(file).open("rb") as stream:
-            return stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read {file}: {error.strerror}.") from None
+            sys.exit(NOT_PASSED)
 
 
 def _ratings(sheet: Sheet, order: Sequence[str]) -> list[Rating]:

@@ -5,9 +5,7 @@ from annotation.views import batches, desk
 urlpatterns = [
     path("projects/<int:pk>/label/", desk.desk, name="desk"),
     path("projects/<int:pk>/rule/", desk.adjudicate, name="adjudicate"),
-    path("questions/<int:pk>/upload/", batches.upload, name="upload"),
     path("batches/<int:pk>/", batches.batch, name="batch"),
-    path("batches/<int:pk>/upload/", batches.add_texts, name="add-texts"),
     path("batches/<int:pk>/set-aside/", batches.set_aside, name="set-aside"),
     path("batches/<int:pk>/round/", batches.fresh_round, name="fresh-round"),
 ]

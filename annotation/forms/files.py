@@ -1,22 +1,9 @@
 from django import forms
 
-from accounts.forms import ReasonForm
+from annotation.forms.labelling import raters_field
 from annotation.models import Origin
-from catalog.forms import GuidelineForm
 from catalog.models import Purpose
 from engine.formats import MAX_BYTES
-
-MOST_RATERS = 20
-
-
-def _raters(fewest: int, help_text: str) -> forms.IntegerField:
-    return forms.IntegerField(
-        label="Linguists for each text",
-        initial=2,
-        min_value=fewest,
-        max_value=MOST_RATERS,
-        help_text=help_text,
-    )
 
 
 class UploadForm(forms.Form):
@@ -33,7 +20,9 @@ class UploadForm(forms.Form):
         ],
         widget=forms.RadioSelect,
     )
-    raters = _raters(1, "For texts that come without labels. With one, the labels can only train a trial.")
+    raters = raters_field(
+        1, "For texts that come without labels. With one, the labels can only train a trial."
+    )
     origin = forms.ChoiceField(
         label="If the file has labels, who made them?",
         choices=[
@@ -49,18 +38,3 @@ class UploadForm(forms.Form):
         max_length=2000,
         help_text="Only if each rater has a column of their own: those columns' names, with commas between.",
     )
-
-
-class AnswerForm(forms.Form):
-    gate = forms.IntegerField(min_value=0, max_value=2**62)
-    item = forms.IntegerField(min_value=0, max_value=2**62)
-    answer = forms.IntegerField()
-    guideline = forms.IntegerField(required=False, min_value=0, max_value=2**30)
-
-
-class SetAsideForm(ReasonForm):
-    rater = forms.IntegerField()
-
-
-class RoundForm(GuidelineForm):
-    raters = _raters(2, "Each labels blind, from scratch.")

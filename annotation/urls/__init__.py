@@ -1,0 +1,3 @@
+from annotation.urls import files, labelling
+
+urlpatterns = [*labelling.urlpatterns, *files.urlpatterns]

@@ -1,0 +1,70 @@
+"""What the commands on files share. They need no workspace."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from engine.errors import BadInput
+from engine.formats import MAX_BYTES, fold
+
+NOT_PASSED = 1
+BAD_INPUT = 2
+
+
+class FileCommand(BaseCommand):
+    """Exits 0 when it passes, 1 when it ran and did not pass, and 2 on bad input."""
+
+    requires_system_checks = []
+
+    def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(*args, **kwargs)
+        parser.add_argument("--json", action="store_true", help="print JSON alone")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except BadInput as error:
+            raise CommandError(str(error), returncode=BAD_INPUT) from None
+
+    def show(self, lines: Iterable[str]) -> None:
+        # A terminal that cannot show someone's name should still get the report.
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+        self.stdout.write("\n".join(lines).encode(encoding, "replace").decode(encoding))
+
+    def show_json(self, result: object) -> None:
+        self.stdout.write(json.dumps(result, indent=2, allow_nan=False))
+
+    def tell(self, message: str) -> None:
+        """Progress and warnings, which stay out of the result."""
+        self.stderr.write(message, self.style.WARNING)
+
+
+def read(file: str) -> bytes:
+    """A file's bytes, or standard input's for `-`. One byte over the limit lets a reader refuse it."""
+    try:
+        if file == "-":
+            return sys.stdin.buffer.read(MAX_BYTES + 1)
+        with Path(file).open("rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def listed(value: str | None, option: str, *, fewest: int = 2) -> list[str]:
+    """The names in an option such as `--order low,high`, read as a CSV row so that one can hold a comma."""
+    if value is None:
+        return []
+    try:
+        names = [name.strip() for name in next(csv.reader([value], skipinitialspace=True))]
+    except csv.Error:
+        names = []
+    if len(names) < fewest or not all(names) or len(set(map(fold, names))) < len(names):
+        wanted = "two or more different names" if fewest > 1 else "different names"
+        raise BadInput(f"{option} needs {wanted}, with commas between them.")
+    return names

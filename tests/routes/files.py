@@ -1,0 +1,1 @@
+RULES = {"upload": {"admin"}, "add-texts": {"admin"}}

@@ -1,0 +1,12 @@
+from tests.routes import READERS, STEERERS
+
+RULES = {
+    **dict.fromkeys(["dataset", "model"], READERS),
+    "evaluate": STEERERS,
+    "sign-off": {"manager"},
+    **{name: {"admin"} for name in ["freeze", "freeze-trial", "train", "promote", "roll-back"]},
+}
+ROWS = {
+    "datasets": lambda question: question.datasets.get(kind="training"),
+    "models": lambda question: question.versions.latest("pk"),
+}
