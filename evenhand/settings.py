@@ -23,6 +23,8 @@ DEBUG = False
 SECRET_KEY = SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else ""
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = os.environ.get("EVENHAND_ALLOWED_HOSTS", ",".join(LOOPBACK_HOSTS)).split(",")
+# The only hosts that outside models and drafting may be called on, each as `host` or `host:port`.
+MODEL_HOSTS = os.environ.get("EVENHAND_MODEL_HOSTS", "").replace(",", " ").split()
 
 INSTALLED_APPS = [
     "evenhand",
