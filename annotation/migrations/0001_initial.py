@@ -15,6 +15,22 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Masking",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="masking",
+                        serialize=False,
+                        to="catalog.item",
+                    ),
+                ),
+                ("names", models.JSONField(help_text="[start, end] in code points.")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Batch",
             fields=[
                 (
@@ -43,7 +59,45 @@ class Migration(migrations.Migration):
                         help_text="Its texts stand beside a model's answers, so no reader of evidence labels it.",
                     ),
                 ),
+                (
+                    "priority",
+                    models.SmallIntegerField(choices=[(1, "High"), (0, "Normal"), (-1, "Low")], default=0),
+                ),
+                (
+                    "masked",
+                    models.BooleanField(default=True, help_text="Whether names are hidden from its raters."),
+                ),
+                (
+                    "masks_due",
+                    models.BooleanField(default=True, help_text="Some of its texts may lack a Masking."),
+                ),
+                (
+                    "round_size",
+                    models.PositiveSmallIntegerField(
+                        default=0, help_text="Texts in a calibration round, if any."
+                    ),
+                ),
+                (
+                    "pass_mark",
+                    models.PositiveSmallIntegerField(
+                        default=80, help_text="Percent right in a calibration round."
+                    ),
+                ),
+                (
+                    "gold_every",
+                    models.PositiveSmallIntegerField(
+                        default=0, help_text="Texts for each gold item, if any."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignees",
+                    models.ManyToManyField(
+                        help_text="With none, every linguist labels it.",
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "created_by",
                     models.ForeignKey(
@@ -74,6 +128,39 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Closing",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("unfilled", models.PositiveIntegerField(help_text="The labels that it still lacked.")),
+                ("reason", models.TextField()),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="closings",
+                        to="annotation.batch",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Gate",
             fields=[
                 (
@@ -89,9 +176,28 @@ class Migration(migrations.Migration):
                             ("labelling", "Being labelled"),
                             ("open", "Gate open"),
                             ("shut", "Gate shut"),
+                            ("withdrawn", "Withdrawn"),
                         ],
                         default="labelling",
                         max_length=20,
+                    ),
+                ),
+                (
+                    "watched",
+                    models.BooleanField(
+                        default=False, help_text="Someone saw its kappa before the last label."
+                    ),
+                ),
+                (
+                    "sample_size",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Texts in its spot checks so far, if any."
+                    ),
+                ),
+                (
+                    "sample_of",
+                    models.BigIntegerField(
+                        default=0, help_text="The last label of the import being spot-checked."
                     ),
                 ),
                 (
@@ -135,6 +241,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "active",
+                    models.BooleanField(
+                        db_default=True, default=True, help_text="An inactive member is handed no work."
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -149,6 +261,54 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("flag", "Flag"), ("masking", "Masking mistake")], max_length=20
+                    ),
+                ),
+                ("comment", models.TextField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="notes",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="notes", to="catalog.item"
+                    ),
+                ),
+                (
+                    "resolved_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotation.rater"
                     ),
                 ),
             ],
@@ -278,6 +438,47 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Reference",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("label", "Label"),
+                            ("gold", "Gold"),
+                            ("calibration", "Calibration"),
+                            ("review", "Review"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("answers", models.JSONField(help_text="By question id.")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="references",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.item",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Ruling",
             fields=[
                 (
@@ -288,6 +489,12 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("answer", models.PositiveSmallIntegerField()),
+                (
+                    "example",
+                    models.BooleanField(
+                        db_default=False, default=False, help_text="The guideline quotes it."
+                    ),
+                ),
                 (
                     "gate",
                     models.ForeignKey(
@@ -317,6 +524,38 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Seat",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("admitted", models.BooleanField(default=False)),
+                ("round", models.PositiveSmallIntegerField(default=1)),
+                ("handed", models.PositiveIntegerField(default=0, help_text="Ordinary items so far.")),
+                ("gold", models.PositiveIntegerField(default=0, help_text="Gold items so far.")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="seats",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotation.rater",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Slot",
             fields=[
                 (
@@ -327,7 +566,13 @@ class Migration(migrations.Migration):
                 ),
                 ("position", models.PositiveIntegerField(help_text="The item's place in a shuffled order.")),
                 ("held_until", models.DateTimeField(null=True)),
-                ("done", models.BooleanField(default=False)),
+                ("done", models.BooleanField(db_default=False, default=False)),
+                (
+                    "gap",
+                    models.PositiveSmallIntegerField(
+                        choices=[(0, "None"), (1, "Skipped"), (2, "Closed")], db_default=0, default=0
+                    ),
+                ),
                 (
                     "batch",
                     models.ForeignKey(
@@ -358,6 +603,120 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("label", "Label"),
+                            ("gold", "Gold"),
+                            ("calibration", "Calibration"),
+                            ("review", "Review"),
+                        ],
+                        default="label",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("lapsed", "Lapsed"),
+                            ("skipped", "Skipped"),
+                            ("answered", "Answered"),
+                        ],
+                        default="open",
+                        max_length=20,
+                    ),
+                ),
+                ("round", models.PositiveSmallIntegerField(default=0, help_text="Of calibration.")),
+                (
+                    "expected",
+                    models.JSONField(
+                        help_text="Known answers by question id. Null for an ordinary label.", null=True
+                    ),
+                ),
+                ("handed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="turns",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.item",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="turns",
+                        to="annotation.rater",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Probe",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("answer", models.PositiveSmallIntegerField()),
+                ("spans", models.JSONField(default=list)),
+                (
+                    "gate",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="probes",
+                        to="annotation.gate",
+                    ),
+                ),
+                (
+                    "guideline",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.guideline",
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="probes",
+                        to="annotation.turn",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.AddConstraint(
             model_name="rater",
             constraint=models.UniqueConstraint(fields=("project", "user"), name="one_rater_a_member"),
@@ -378,6 +737,10 @@ class Migration(migrations.Migration):
             model_name="gate",
             constraint=models.UniqueConstraint(fields=("batch", "question"), name="question_asked_once"),
         ),
+        migrations.AddConstraint(
+            model_name="seat",
+            constraint=models.UniqueConstraint(fields=("batch", "rater"), name="one_seat_a_rater"),
+        ),
         migrations.AddIndex(
             model_name="slot",
             index=models.Index(
@@ -386,16 +749,34 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="slot",
-            index=models.Index(fields=["rater", "batch", "position"], name="rater_slots"),
+            index=models.Index(
+                condition=models.Q(("rater__isnull", False)),
+                fields=["rater", "batch", "position"],
+                name="rater_slots",
+            ),
         ),
         migrations.AddIndex(
             model_name="slot",
             index=models.Index(
-                condition=models.Q(("done", False)), fields=["rater", "batch"], name="held_slots"
+                condition=models.Q(("done", False), ("rater__isnull", False)),
+                fields=["rater"],
+                name="held_slots",
             ),
         ),
         migrations.AddConstraint(
             model_name="slot",
             constraint=models.UniqueConstraint(fields=("item", "batch", "rater"), name="one_slot_a_rater"),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(fields=["rater", "state", "id"], name="rater_turns"),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("expected__isnull", False)),
+                fields=["batch", "rater"],
+                name="probing_turns",
+            ),
         ),
     ]

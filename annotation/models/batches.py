@@ -22,6 +22,9 @@ class Rater(models.Model):
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     name = models.CharField(max_length=200)
     origin = models.CharField(max_length=20, choices=Origin)
+    active = models.BooleanField(
+        default=True, db_default=True, help_text="An inactive member is handed no work."
+    )
 
     class Meta:
         constraints = [
@@ -37,6 +40,11 @@ class Rater(models.Model):
 
 class Batch(models.Model):
     """Its name and purpose are never shown to those who label it."""
+
+    class Priority(models.IntegerChoices):
+        HIGH = 1
+        NORMAL = 0
+        LOW = -1
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="batches")
     name = models.CharField(max_length=300)
@@ -54,6 +62,19 @@ class Batch(models.Model):
         related_name="next_round",
         help_text="The shut round that this repeats.",
     )
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.NORMAL)
+    assignees = models.ManyToManyField(
+        User, related_name="+", help_text="With none, every linguist labels it."
+    )
+    masked = models.BooleanField(default=True, help_text="Whether names are hidden from its raters.")
+    masks_due = models.BooleanField(default=True, help_text="Some of its texts may lack a Masking.")
+    round_size = models.PositiveSmallIntegerField(
+        default=0, help_text="Texts in a calibration round, if any."
+    )
+    pass_mark = models.PositiveSmallIntegerField(
+        default=80, help_text="Percent right in a calibration round."
+    )
+    gold_every = models.PositiveSmallIntegerField(default=0, help_text="Texts for each gold item, if any.")
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -68,11 +89,17 @@ class Gate(models.Model):
         LABELLING = "labelling", "Being labelled"
         OPEN = "open", "Gate open"
         SHUT = "shut", "Gate shut"
+        WITHDRAWN = "withdrawn", "Withdrawn"
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="gates")
     question = models.ForeignKey(Question, models.PROTECT, related_name="gates")
     state = models.CharField(max_length=20, choices=State, default=State.LABELLING)
     set_aside = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="+")
+    watched = models.BooleanField(default=False, help_text="Someone saw its kappa before the last label.")
+    sample_size = models.PositiveIntegerField(default=0, help_text="Texts in its spot checks so far, if any.")
+    sample_of = models.BigIntegerField(
+        default=0, help_text="The last label of the import being spot-checked."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["batch", "question"], name="question_asked_once")]
@@ -109,52 +136,10 @@ class Attempt(Evidence):
     actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
 
-class Slot(models.Model):
-    """One label that an item needs. Having a row for each is what makes the count exact under concurrency."""
+class Closing(Evidence):
+    """A batch ended before its last label."""
 
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="slots", db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_index=False)
-    position = models.PositiveIntegerField(help_text="The item's place in a shuffled order.")
-    rater = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="slots", db_index=False)
-    held_until = models.DateTimeField(null=True)
-    done = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["item", "batch", "rater"], name="one_slot_a_rater"),
-        ]
-        indexes = [
-            models.Index(fields=["batch", "position"], condition=Q(done=False), name="unfilled_slots"),
-            models.Index(fields=["rater", "batch", "position"], name="rater_slots"),
-            models.Index(fields=["rater", "batch"], condition=Q(done=False), name="held_slots"),
-        ]
-
-    @property
-    def project(self) -> Project:
-        return self.batch.project
-
-
-class Label(Evidence):
-    """Where a rater has several for an item, the latest counts."""
-
-    gate = models.ForeignKey(Gate, models.PROTECT, related_name="labels", db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="labels")
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="labels")
-    answer = models.PositiveSmallIntegerField()
-    origin = models.CharField(max_length=20, choices=Origin)
-    guideline = models.ForeignKey(Guideline, models.PROTECT, null=True, related_name="+", db_index=False)
-    spans = models.JSONField(
-        default=list, help_text="The words that decided it: [start, end] in code points."
-    )
-
-    class Meta:
-        indexes = [models.Index(fields=["gate", "answer", "item"], name="labels_by_answer")]
-
-
-class Ruling(Evidence):
-    """The last word on an item. It never enters kappa. One with no lead came with an upload."""
-
-    gate = models.ForeignKey(Gate, models.PROTECT, related_name="rulings")
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
-    answer = models.PositiveSmallIntegerField()
-    lead = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="closings")
+    unfilled = models.PositiveIntegerField(help_text="The labels that it still lacked.")
+    reason = models.TextField()
+    actor = models.ForeignKey(User, models.PROTECT, related_name="+")

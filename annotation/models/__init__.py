@@ -1,0 +1,22 @@
+from annotation.models.batches import Attempt, Batch, Closing, Gate, Origin, Rater
+from annotation.models.labels import Label, Masking, Note, Ruling
+from annotation.models.quality import Probe, Reference, Seat
+from annotation.models.queue import Slot, Turn
+
+__all__ = [
+    "Attempt",
+    "Batch",
+    "Closing",
+    "Gate",
+    "Label",
+    "Masking",
+    "Note",
+    "Origin",
+    "Probe",
+    "Rater",
+    "Reference",
+    "Ruling",
+    "Seat",
+    "Slot",
+    "Turn",
+]
