@@ -2,20 +2,23 @@
 
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
-from engine.formats.sheet import Entry, Sheet, Vote
+from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
 from engine.formats.spelling import Spellings, check, listed, quoted, wording
 
 LOOK_MISSING = ("na", "n/a", "nan", "null", "-", "#n/a", "#div/0!", "#name?", "#ref!", "#value!")
 
-Answers = dict[tuple[int, str], tuple[str, str]]
+# By item, rater, origin and part: the answer, its place and its spans.
+Answers = dict[tuple[int, str, str, str], tuple[str, str, Spans]]
 
 
 class Builder:
     """Takes values that are already stripped."""
 
     def __init__(self) -> None:
+        self.columns: list[Column] = []
+        self.parts: dict[str, Part] = {}
         self._items: list[Entry] = []
-        self._numbers: dict[str | tuple[str], int] = {}
+        self._numbers: dict[str | tuple[str, str], int] = {}
         self._votes: Answers = {}
         self._rulings: Answers = {}
         self._raters = Spellings("rater's name")
@@ -24,7 +27,9 @@ class Builder:
         self._warnings: dict[str, list[str]] = {}
         self._rows = 0
 
-    def item(self, id: str | None, text: str | None, where: str) -> int:
+    def item(
+        self, id: str | None, text: str | None, where: str, *, purpose: str = "", ids_repeat: bool = False
+    ) -> int:
         """The number of the item on this row. None means that the file has no such column."""
         self._rows += 1
         if self._rows > MAX_ROWS:
@@ -33,11 +38,12 @@ class Builder:
             raise BadInput(f"{where}: the text is empty. Fill it in, or remove the row.")
         if id == "":
             raise BadInput(f"{where}: the item's id is empty. Give every row an id, or remove that column.")
-        number = self._numbers.setdefault(id or (wording(text or where),), len(self._items))
+        key = (id or "", text or "") if ids_repeat else id or ("", wording(text or where))
+        number = self._numbers.setdefault(key, len(self._items))
         if number == len(self._items):
             check(id or "", "item's id", where)
             check(text or "", "text", where, MAX_TEXT)
-            self._items.append(Entry(id or "", text or "", where, {}))
+            self._items.append(Entry(id or "", text or "", where, {}, purpose))
         elif (first := self._items[number]).text != (text or "") and wording(first.text) != wording(
             text or ""
         ):
@@ -60,12 +66,21 @@ class Builder:
                 "same item. Keep one value, or rename the column if it describes the rater."
             )
 
-    def vote(self, item: int, rater: str, answer: str, where: str) -> None:
+    def vote(
+        self,
+        item: int,
+        rater: str,
+        answer: str,
+        where: str,
+        origin: str = "",
+        spans: Spans = (),
+        part: str = "",
+    ) -> None:
         if answer:
-            self._add(self._votes, item, rater, answer, where)
+            self._add(self._votes, Vote(item, rater, answer, where, origin, spans, part))
 
-    def ruling(self, item: int, rater: str, answer: str, where: str) -> None:
-        self._add(self._rulings, item, rater, answer, where)
+    def ruling(self, item: int, rater: str, answer: str, where: str, part: str = "") -> None:
+        self._add(self._rulings, Vote(item, rater, answer, where, part=part))
 
     def warn(self, message: str, where: str = "") -> None:
         """Say `message` once, however many places it applies to."""
@@ -79,7 +94,10 @@ class Builder:
         for entry in self._items if groups else ():
             entry.groups.update({name: groups[name][key] for name, key in entry.groups.items()})
         votes, rulings = (
-            [Vote(item, raters[who], answers[key], where) for (item, who), (key, where) in given.items()]
+            [
+                Vote(item, raters[who], answers[key], where, origin, spans, part)
+                for (item, who, origin, part), (key, where, spans) in given.items()
+            ]
             for given in (self._votes, self._rulings)
         )
         if odd := [answers[key] for key in LOOK_MISSING if key in answers]:
@@ -89,11 +107,13 @@ class Builder:
                 "Equal texts have different ids, and no id has two raters. "
                 "If the ids only number the rows, remove that column."
             )
-        return Sheet(self._items, votes, rulings, [_placed(*each) for each in self._warnings.items()])
+        warnings = [_placed(*each) for each in self._warnings.items()]
+        return Sheet(self._items, votes, rulings, warnings, self.parts)
 
-    def _add(self, given: Answers, item: int, rater: str, answer: str, where: str) -> None:
-        slot = item, self._raters.key(rater, where)
-        new = self._answers.key(answer, where), where
+    def _add(self, given: Answers, vote: Vote) -> None:
+        item, rater, answer, where, origin, spans, part = vote
+        slot = item, self._raters.key(rater, where), origin, part
+        new = self._answers.key(answer, where), where, spans
         earlier = given.setdefault(slot, new)
         if earlier is new:
             if len(given) > MAX_LABELS:
@@ -109,7 +129,7 @@ class Builder:
             )
 
     def _ids_look_like_row_numbers(self) -> bool:
-        return len({item for item, _ in self._votes}) == len(self._votes) and 0 < len(
+        return len({item for item, *_ in self._votes}) == len(self._votes) and 0 < len(
             {entry.text for entry in self._items if entry.text}
         ) < len(self._items)
 

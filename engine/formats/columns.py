@@ -1,11 +1,10 @@
 """Works out from a header what each column holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.errors import BadInput
-from engine.formats.limits import MAX_COLUMNS
 from engine.formats.spelling import fold, listed, quoted
 
 # Names for each role, in ranks. A better rank wins: beside "text", a "comment" is the rater's note.
@@ -37,6 +36,15 @@ NAMES = {
 }
 RANKS = {
     name: (role, rank) for role in NAMES for rank, names in enumerate(NAMES[role]) for name in names.split()
+}
+# What a user can say that a column holds.
+ROLES = {
+    "text": "The text",
+    "item": "The text's id",
+    "rater": "Who labelled",
+    "label": "The answer",
+    "raters": "One rater's answers",
+    "group": "A group, such as gender",
 }
 GROUPS = ("gender", "sex", "race", "ethnicity")
 
@@ -112,8 +120,6 @@ def find(header: Sequence[str], role: str, where: str, skip: Sequence[int] = ())
 
 
 def lay_out(header: Sequence[str], raters: Sequence[str], where: str) -> Layout:
-    if len(header) > MAX_COLUMNS:
-        raise BadInput(f"{where}: a file may have at most {MAX_COLUMNS:,} columns.")
     wide = _named(header, raters, where) if raters else _evident(header, where)
     skip = list(wide)
     groups = {c: group for c, name in enumerate(header) if c not in wide and (group := group_of(name))}
@@ -138,6 +144,40 @@ def lay_out(header: Sequence[str], raters: Sequence[str], where: str) -> Layout:
         # Beside texts alone, a "user" or a "reviewer" is the author.
         return replace(layout, rater=None)
     return layout
+
+
+def lay_out_as_told(header: Sequence[str], told: Mapping[str, str], where: str) -> Layout:
+    """The layout in which each column named in `told` has that role. The others are not read."""
+    if unknown := set(told.values()) - {*ROLES, ""}:
+        raise BadInput(f"A column can hold {listed(ROLES)}, but not {listed(sorted(unknown))}.")
+    given = {fold(name): role for name, role in told.items() if role}
+    chosen = _named(header, [name for name, role in told.items() if role], where)
+    _refuse_repeats(list(chosen.values()), where)
+    by_role = {role: {c: name for c, name in chosen.items() if given[fold(name)] == role} for role in ROLES}
+    for role in NAMES:
+        if len(by_role[role]) > 1:
+            raise BadInput(f"Only one of {listed(by_role[role].values())} can hold {ROLES[role].lower()}.")
+    if by_role["raters"] and (by_role["rater"] or by_role["label"]):
+        raise BadInput("Choose either a column for each rater, or one column of answers. Not both.")
+    if by_role["rater"] and not by_role["label"]:
+        raise BadInput("A column says who labelled. Choose the one that holds their answers.")
+    if not (by_role["text"] or by_role["item"] or by_role["raters"]):
+        raise BadInput("Choose the column that holds the text.")
+    item, text, rater, label = (next(iter(by_role[role]), None) for role in NAMES)
+    raters = {column: re.sub(r"(?i)^rater ?:\s*", "", name) for column, name in by_role["raters"].items()}
+    groups = {column: group_of(name) or fold(name) for column, name in by_role["group"].items()}
+    for names in raters.values(), groups.values():
+        _refuse_repeats(list(names), where)
+    return Layout(item, text, rater, label, raters, groups)
+
+
+def roles(header: Sequence[str], layout: Layout | None = None) -> list[str]:
+    """Each column's role in `layout` or, where there is none, the role that its name suggests."""
+    if layout is None:
+        return [role_of(name) or ("group" if group_of(name) else "") for name in header]
+    taken: dict[int | None, str] = {getattr(layout, role): role for role in NAMES}
+    taken |= dict.fromkeys(layout.raters, "raters") | dict.fromkeys(layout.groups, "group")
+    return [taken.get(column, "") for column in range(len(header))]
 
 
 def _is_rater(name: str) -> bool:

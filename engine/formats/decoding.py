@@ -6,8 +6,8 @@ from typing import Literal
 from engine.errors import BadInput
 
 WORKBOOK = (
-    "This is a workbook (such as .xlsx) or another office document, which cannot be read. "
-    'Save it as "CSV UTF-8".'
+    "This is an office document that cannot be read, or a workbook with a password. "
+    'Save it as .xlsx or "CSV UTF-8", with no password.'
 )
 BINARY = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"PAR1\x15", b"SQLite format 3\0")
 QUOTED_CELL = re.compile(r'(?m)(?:^|(?<=[,;\t|]))"(?:[^"]++|"")*+"?')
@@ -20,11 +20,11 @@ def decode(data: bytes, unit: Unit) -> str:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadInput(WORKBOOK)
     if data.startswith(BINARY):
-        raise BadInput("This is a binary file, not text. Use CSV, JSON or plain lines, saved as UTF-8.")
+        raise BadInput("This is a binary file, not text. Use xlsx, or CSV, JSON or plain lines in UTF-8.")
     try:
-        text = _newlines(data.decode("utf-8-sig"))
+        text = newlines(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        where = _place(_newlines(error.object[: error.start].decode()), unit)
+        where = _place(newlines(error.object[: error.start].decode()), unit)
         raise BadInput(
             f'{where}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "CSV UTF-8").'
         ) from None
@@ -37,7 +37,7 @@ def decode(data: bytes, unit: Unit) -> str:
     return text.replace("\n\ufeff", "\n")
 
 
-def _newlines(text: str) -> str:
+def newlines(text: str) -> str:
     # A program that writes CRLF through a Windows text file doubles the CR.
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 

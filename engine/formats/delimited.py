@@ -3,19 +3,20 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from engine.errors import BadInput
-from engine.formats import label_studio
+from engine.formats import label_studio, own
 from engine.formats.builder import Builder
-from engine.formats.columns import lay_out, recognised
+from engine.formats.columns import Layout, recognised
 from engine.formats.formulas import GUARD, as_typed
 from engine.formats.limits import MAX_COLUMNS, MAX_TEXT
 from engine.formats.spelling import listed
-from engine.formats.table import read_table
+from engine.formats.table import SAMPLE_ROWS, Told, describe, read_table
 
 DELIMITERS = ",;\t|"
 ROWS_SEARCHED = 20
@@ -48,25 +49,45 @@ def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) 
         return None
     if any(header.known for header in found):
         return min(found, key=lambda h: (-min(h.known, 2), h.row, -h.known, -len(h.names)))
-    return min(found, key=lambda h: (h.row, -len(h.names)))
+    # No name is known. A table shows as a width that most rows share, and starts at the first of them.
+    shapes = Counter((h.delimiter, len(h.names)) for h in found)
+    rows_seen = len({h.row for h in found})
+    table = [
+        h for h in found if sum(map(bool, h.names)) > 1 and shapes[h.delimiter, len(h.names)] > rows_seen / 2
+    ]
+    return min(table or found, key=lambda h: (h.row, -len(h.names)))
 
 
-def read_delimited(sheet: Builder, text: str, header: Header, raters: Sequence[str]) -> None:
+def read_delimited(sheet: Builder, text: str, header: Header, told: Told, *, guarded: bool = True) -> None:
+    """`guarded` says that an apostrophe may stand before a cell to keep it from running as a formula."""
     where = f"Row {header.row}"
-    if not header.known and not raters:
+    rows = _rows(sheet, text, header)
+    if guarded and GUARD.search(text):
+        rows = _without_guards(sheet, rows)
+    records = ((where, dict(zip(header.names, cells, strict=False))) for where, cells in rows)
+    if own.is_export(header.names) and not told:
+        own.read_export(sheet, header.names, records)
+    elif label_studio.is_flat(header.names) and not told:
+        label_studio.read_flat(sheet, header.names, records, where)
+    else:
+        read_table(sheet, header.names, _layout(sheet, text, header, told), rows)
+
+
+def _layout(sheet: Builder, text: str, header: Header, told: Told) -> Layout:
+    where, sample = f"Row {header.row}", []
+    with suppress(csv.Error):
+        below = islice(_reader(text[:CHARACTERS_SEARCHED], header.delimiter, strict=False), header.row, None)
+        sample = list(islice((row for row in below if "".join(row).strip()), SAMPLE_ROWS))
+    try:
+        return describe(sheet, header.names, sample, told, where)
+    except BadInput:
+        if header.known or told:
+            raise
         raise BadInput(
             f'{where}: expected a header such as "item,text,rater,label" or "text", but found '
             f"{listed(header.names)}. Add one or, if each rater has a column, name those columns as the "
             "raters. A file with one text on each line needs no header if its name ends in .txt."
-        )
-    rows = _rows(sheet, text, header)
-    if GUARD.search(text):
-        rows = _without_guards(sheet, rows)
-    if label_studio.is_flat(header.names) and not raters:
-        records = ((where, dict(zip(header.names, cells, strict=False))) for where, cells in rows)
-        label_studio.read_flat(sheet, header.names, records, where)
-    else:
-        read_table(sheet, header.names, lay_out(header.names, raters, where), rows)
+        ) from None
 
 
 def _reader(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:

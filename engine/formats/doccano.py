@@ -1,12 +1,10 @@
 """doccano's export: a ZIP with one USERNAME.jsonl for each member."""
 
-import io
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from engine.errors import BadInput
+from engine.formats.archives import opened, unpack
 from engine.formats.builder import Builder
 from engine.formats.decoding import WORKBOOK, decode
 from engine.formats.limits import MAX_BYTES
@@ -40,26 +38,13 @@ def read_archive(sheet: Builder, data: bytes) -> None:
 
 
 def _members(data: bytes) -> Iterator[tuple[PurePosixPath, bytes]]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-                raise BadInput(WORKBOOK)
-            paths = ((PurePosixPath(info.filename), info) for info in archive.infolist())
-            # macOS adds a hidden twin of each file that it packs.
-            wanted = [(p, info) for p, info in paths if p.suffix == ".jsonl" and not p.name.startswith(".")]
-            if not wanted:
-                raise BadInput(
-                    "The ZIP holds no .jsonl files from doccano. Unpack it, and use the file inside."
-                )
-            if sum(info.file_size for _, info in wanted) > MAX_BYTES:
-                raise BadInput(f"The ZIP unpacks to more than {MAX_BYTES >> 20} MB. Split it.")
-            for path, info in wanted:
-                # Only these two methods unpack no further than the size that is asked for.
-                if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise BadInput("The ZIP uses an unusual compression. Use it as doccano wrote it.")
-                with archive.open(info) as member:
-                    yield path, member.read(info.file_size + 1)
-    except BadInput:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError):
-        raise BadInput("The ZIP is damaged or has a password. Export it again.") from None
+    with opened(data) as archive:
+        if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+            raise BadInput(WORKBOOK)
+        paths = ((PurePosixPath(info.filename), info) for info in archive.infolist())
+        # macOS adds a hidden twin of each file that it packs.
+        wanted = [info for path, info in paths if path.suffix == ".jsonl" and not path.name.startswith(".")]
+        if not wanted:
+            raise BadInput("The ZIP holds no .jsonl files from doccano. Unpack it, and use the file inside.")
+        for name, content in unpack(archive, wanted, MAX_BYTES):
+            yield PurePosixPath(name), content

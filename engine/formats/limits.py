@@ -1,6 +1,9 @@
 """How much one file may hold."""
 
 MAX_BYTES = 50 * 1024 * 1024
+# Unpacked. A cell's markup is many times its content.
+MAX_WORKBOOK_BYTES = 250 * 1024 * 1024
+MAX_CELLS = 10_000_000
 MAX_ROWS = 500_000
 # A file with a column per rater holds many labels in a row.
 MAX_LABELS = 2_000_000

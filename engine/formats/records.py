@@ -8,6 +8,7 @@ from typing import Any
 from engine.errors import BadInput
 from engine.formats.builder import Builder
 from engine.formats.columns import find, group_of, recognised, role_of
+from engine.formats.decoding import newlines
 from engine.formats.limits import MAX_ROWS
 from engine.formats.spelling import listed, quoted
 
@@ -45,7 +46,7 @@ def scalar(value: Any, name: str, where: str) -> str:
     if isinstance(value, list) and len(value) < 2:
         value = value[0] if value else None
     if isinstance(value, str):
-        return value.replace("\r\n", "\n").strip()
+        return newlines(value).strip()
     if value is None:
         return ""
     if isinstance(value, bool):

@@ -1,33 +1,69 @@
 """What a file holds, whatever its format. `where` names a place in it, such as "Row 12"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Spans = tuple[tuple[int, int], ...]
+# Origins that a label keeps through any import, so that it never passes for a person's.
+NOT_PEOPLE = ("model", "simulation")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """An item. Its id or its text is "" when the file has none."""
+class Entry(NamedTuple):
+    """An item. Its id or its text is "" when the file has none; only Evenhand's export gives a purpose."""
 
     id: str
     text: str
     where: str
     groups: dict[str, str]
+    purpose: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Vote:
-    """An answer to `Sheet.items[item]`. The rater is "" when the file does not say who gave it."""
+class Vote(NamedTuple):
+    """An answer to `Sheet.items[item]`. The rater is "" when the file does not say who gave it.
+
+    `origin` is one of NOT_PEOPLE, or "". `part` is a key of `Sheet.parts`, or "".
+    """
 
     item: int
     rater: str
     answer: str
     where: str
+    origin: str = ""
+    spans: Spans = ()
+    part: str = ""
+
+
+class Part(NamedTuple):
+    """A batch in Evenhand's own export. Its labels were judged together, and apart from the others'."""
+
+    name: str
+    purpose: str
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a table, what it was taken to hold (see `columns.ROLES`), and its first values."""
+
+    name: str
+    role: str
+    values: list[str]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """At most one vote for each item and rater, and one ruling for each item."""
+    """Within a part, at most one vote for each item and rater, and one ruling for each item."""
 
     items: list[Entry]
     votes: list[Vote]
     rulings: list[Vote]
     warnings: list[str]
+    parts: dict[str, Part] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A sheet or the reason why there is none. Only a plain table has columns that can be mapped."""
+
+    columns: list[Column]
+    sheet: Sheet | None
+    problem: str = ""

@@ -36,6 +36,12 @@ class Command(FileCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         raters, order = listed(options["raters"], "--raters"), listed(options["order"], "--order")
         sheet = read_sheet(read(options["file"]), options["file"], raters=raters)
+        if any(vote.origin == "model" for vote in sheet.votes):
+            self.tell("Warning: A model is not a rater, so its labels were left out.")
+        if len(sheet.parts) > 1:
+            self.tell(
+                f"Warning: This pools {len(sheet.parts):,} batches, which each have a gate of their own."
+            )
         for warning in sheet.warnings:
             self.tell(f"Warning: {warning}")
         ratings = _ratings(sheet, order)
@@ -51,16 +57,17 @@ class Command(FileCommand):
 
 
 def _ratings(sheet: Sheet, order: Sequence[str]) -> list[Rating]:
-    if not sheet.votes:
+    # Of an item that was labelled in several rounds, the last round counts.
+    last = {vote.item: vote.part for vote in sheet.votes if vote.origin != "model"}
+    votes = [vote for vote in sheet.votes if vote.origin != "model" and vote.part == last[vote.item]]
+    if not votes:
         raise BadInput(
             "The file has no labels. Use the columns item,rater,label, or name each rater's column "
             "with --raters."
         )
     levels = {fold(level): level for level in order}
-    answers = {
-        answer: levels.get(fold(answer)) if order else answer for answer in {v.answer for v in sheet.votes}
-    }
-    for vote in sheet.votes:
+    answers = {answer: levels.get(fold(answer)) if order else answer for answer in {v.answer for v in votes}}
+    for vote in votes:
         if not vote.rater:
             raise BadInput(
                 f'{vote.where}: the file does not say who gave this label. Add a "rater" column, '
@@ -71,7 +78,7 @@ def _ratings(sheet: Sheet, order: Sequence[str]) -> list[Rating]:
                 f'{vote.where}: the answer "{_printable(vote.answer)}" is not in --order '
                 f"({', '.join(order)}). Add it there, or correct the file."
             )
-    return [(vote.item, vote.rater, answers[vote.answer]) for vote in sheet.votes]
+    return [(vote.item, vote.rater, answers[vote.answer]) for vote in votes]
 
 
 def _write_consensus(path: Path, source: Path, sheet: Sheet, ratings: list[Rating]) -> None:

@@ -1,0 +1,80 @@
+"""Evenhand's own export: a row for each label and ruling, and one for each item that has neither."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from engine.errors import BadInput
+from engine.formats.builder import Builder
+from engine.formats.columns import group_of, plain
+from engine.formats.records import Fields, Record, scalar
+from engine.formats.sheet import NOT_PEOPLE, Part, Spans
+from engine.formats.spelling import check, listed, quoted
+
+COLUMNS = (
+    *("item", "text", "rater", "label", "origin", "record", "spans", "guideline", "time"),
+    *("batch", "batch_name", "batch_purpose", "gate", "purpose", "template"),
+)
+ORIGINS = ("person", "import", *NOT_PEOPLE)
+RECORDS = ("label", "ruling", "item")
+PURPOSES = ("training", "gold", "audit")
+SPAN = re.compile(r"(\d{1,5}) to (\d{1,5})")
+
+
+def is_export(names: Iterable[str]) -> bool:
+    return {"text", "rater", "label", "origin", "record"} <= set(map(plain, names))
+
+
+def spans_as_text(spans: Iterable[Sequence[int]]) -> str:
+    """Such as "6 to 9; 12 to 15", which no spreadsheet takes for a date."""
+    return "; ".join(f"{start} to {end}" for start, end in spans)
+
+
+def read_export(sheet: Builder, names: Sequence[str], records: Iterable[Record]) -> None:
+    known = {plain(column): column for column in COLUMNS}
+    columns = {name: known[plain(name)] for name in names if plain(name) in known}
+    groups = {name: group for name in names if (group := group_of(name))}
+    for where, fields in records:
+        row = dict.fromkeys(COLUMNS, "")
+        row.update((columns[n], scalar(value, n, where)) for n, value in fields.items() if n in columns)
+        # Files that were uploaded apart may share ids, so here the text tells items apart too.
+        item = sheet.item(
+            row["item"] or None,
+            row["template"] or row["text"],
+            where,
+            purpose=_one_of(PURPOSES, row, "purpose", where),
+            ids_repeat=True,
+        )
+        for name, group in groups.items():
+            sheet.group(item, group, scalar(fields.get(name), name, where), where)
+        if row["label"]:
+            _add_answer(sheet, item, row, where)
+
+
+def _add_answer(sheet: Builder, item: int, row: Fields, where: str) -> None:
+    if (part := row["batch"]) and part not in sheet.parts:
+        check(row["batch_name"], "batch's name", where, 300)
+        sheet.parts[part] = Part(row["batch_name"], _one_of(PURPOSES, row, "batch_purpose", where))
+    if _one_of(RECORDS, row, "record", where) == "ruling":
+        sheet.ruling(item, "", row["label"], where, part)
+        return
+    if not row["rater"]:
+        raise BadInput(f"{where}: there is an answer but no rater. Say who gave it.")
+    origin = _one_of(ORIGINS, row, "origin", where)
+    origin = origin if origin in NOT_PEOPLE else ""
+    sheet.vote(item, row["rater"], row["label"], where, origin, _spans(row, where), part)
+
+
+def _one_of(allowed: Sequence[str], row: Fields, column: str, where: str) -> str:
+    if (value := row[column].lower()) and value not in allowed:
+        raise BadInput(f"{where}: the {column} is {quoted(row[column])}. It can be {listed(allowed)}.")
+    return value
+
+
+def _spans(row: Fields, where: str) -> Spans:
+    spans = []
+    for each in filter(None, map(str.strip, row["spans"].lower().split(";"))):
+        found = SPAN.fullmatch(each)
+        if not found or not int(found[1]) < int(found[2]) <= len(row["text"]):
+            raise BadInput(f'{where}: {quoted(each)} is not a span of the text, such as "6 to 9".')
+        spans.append((int(found[1]), int(found[2])))
+    return tuple(spans)
