@@ -118,16 +118,21 @@ def _install(target: Path) -> None:
 
 
 async def _download(scratch: Path) -> None:
+    await download_package(PACKAGE, SHA256, scratch)
+
+
+async def download_package(package: str, sha256: str, scratch: Path) -> None:
+    """Unpack one of spaCy's conda packages into `scratch`/package."""
     from rattler import Gateway
     from rattler.networking import Client
     from rattler.package_streaming import download_to_writer, extract
 
-    expected = bytes.fromhex(SHA256)
+    expected = bytes.fromhex(sha256)
     gateway = Gateway(cache_dir=scratch / "index")
-    found = await gateway.query([CHANNEL], ["noarch"], [f"{PACKAGE} =={VERSION}"], recursive=False)
+    found = await gateway.query([CHANNEL], ["noarch"], [f"{package} =={VERSION}"], recursive=False)
     record = next((record for records in found for record in records if record.sha256 == expected), None)
     if record is None:
-        raise LookupError(f"the channel lists no {PACKAGE} {VERSION} with the expected hash")
+        raise LookupError(f"the channel lists no {package} {VERSION} with the expected hash")
     archive = _Progress(record.size)
     await download_to_writer(Client(), record.url, archive)
     content = archive.getvalue()
