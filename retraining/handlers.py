@@ -13,8 +13,9 @@ from catalog.items import reserve
 from catalog.models import Dataset, GoldScore, ModelVersion, Purpose, Question, Row
 from catalog.queries import next_number
 from engine.language import pipeline
-from engine.learning import classifier, scoring
+from engine.learning import classifier, encoder_files, scoring
 from jobs.run import Run
+from retraining import encodings
 from retraining.actions.evaluation import ensure_evaluated
 from retraining.assembly import saving
 from retraining.assembly.holdout import hold_out
@@ -89,11 +90,14 @@ def train(run: Run, dataset_id: int) -> None:
     dataset = Dataset.objects.get(pk=dataset_id)
     question, launcher = dataset.question, run.job.created_by
     assert launcher is not None
+    run.report(0.02, "Loading the sentence encoder. The first time, this downloads 24 MB.")
+    encoder_files.fetch()
     fitted = classifier.fit(
         _examples(dataset, Row.Split.TRAIN),
         _examples(dataset, Row.Split.VALIDATION),
         classes=len(question.answers),
         seed=0,
+        cache=encodings.cache_file(),
         log=lambda share, message: run.report(0.05 + 0.9 * share, message),
     )
     # The file first: a version must never exist without it.

@@ -2,32 +2,35 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from itertools import pairwise
 
 MASK = "<PERSON>"
 
-_TOKEN = re.compile(r"\w+(?:'\w+)*|\S")
+_LETTERS = r"\w[\w\u0300-\u036f]*"
+_TOKEN = re.compile(rf"{MASK}|{_LETTERS}(?:['’]{_LETTERS})*|[^\s\ud800-\udfff]")
 
 
 def tokens(text: str) -> list[str]:
     """Case-folded words, single marks and emoji, and the mask, which stays apart from the word "person"."""
-    found: list[str] = []
-    for piece in unicodedata.normalize("NFKC", text).replace("’", "'").split(MASK):
-        found += [MASK, *_TOKEN.findall(piece.casefold())]
-    return found[1:]
+    return list(map(_folded, _TOKEN.findall(text)))
 
 
-def word_terms(text: str) -> list[str]:
-    """Tokens, and pairs of neighbouring tokens."""
-    words = tokens(text)
-    return words + [f"{first} {second}" for first, second in pairwise(words)]
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """Where each of `tokens(text)` starts and ends, in code points."""
+    return [match.span() for match in _TOKEN.finditer(text)]
 
 
-def character_terms(text: str) -> list[str]:
+def word_terms(words: Sequence[str]) -> list[str]:
+    """The tokens, then the pairs of neighbouring tokens."""
+    return [*words, *(f"{first} {second}" for first, second in pairwise(words))]
+
+
+def character_terms(token: str) -> list[str]:
     """Runs of two to five characters within a token, its edges marked by spaces. The mask has none."""
-    padded = [f" {token} " for token in tokens(text) if token != MASK]
-    return [word[at : at + n] for word in padded for n in (2, 3, 4, 5) for at in range(len(word) - n + 1)]
+    padded = "" if token == MASK else f" {token} "
+    return [padded[at : at + n] for n in (2, 3, 4, 5) for at in range(len(padded) - n + 1)]
 
 
-TERMS: dict[str, Callable[[str], list[str]]] = {"words": word_terms, "characters": character_terms}
+def _folded(token: str) -> str:
+    return token if token == MASK else unicodedata.normalize("NFKC", token).replace("’", "'").casefold()

@@ -1,104 +1,109 @@
-"""Fitting with scikit-learn. What comes out is plain arrays, so nothing else here needs to import it."""
+"""From examples to a classifier: features, a head for each kind of evidence, calibration, a threshold."""
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import product
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
+from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from engine.learning import tuning
+from engine.learning import calibration, tuning, vector_cache
+from engine.learning.classifier import Classifier, Recipe
+from engine.learning.counting import learn_terms
 from engine.learning.examples import Examples
-from engine.learning.features import TfIdf
-from engine.learning.terms import TERMS
+from engine.learning.heads import Learner, MeaningLearner, TermLearner
 
-# Values of scikit-learn's C: the larger, the more closely the model follows its training data.
-CANDIDATES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
-DEFAULT_C = 4.0
-# From this many texts on, terms found in a single text are dropped: they are most of the vocabulary.
-_PRUNE_FROM = 2000
-_MAX_TERMS = 200_000
+Log = Callable[[float, str], None]
+Evidence = dict[type[Learner], Any]
 
 
-def learn_features(texts: Sequence[str]) -> tuple[list[TfIdf], sparse.csr_matrix]:
-    """A block for each kind of term that `texts` hold, and their vectors with the blocks side by side."""
-    blocks, matrices = [], []
-    for kind, terms_of in TERMS.items():
-        vectorizer = TfidfVectorizer(
-            analyzer=terms_of,
-            sublinear_tf=True,
-            min_df=2 if len(texts) >= _PRUNE_FROM else 1,
-            max_features=_MAX_TERMS,
-        )
-        try:
-            matrices.append(vectorizer.fit_transform(texts))
-        except ValueError:  # scikit-learn's way to say that the vocabulary is empty
-            continue
-        blocks.append(TfIdf(kind, vectorizer.get_feature_names_out().tolist(), vectorizer.idf_))
-    return blocks, _side_by_side(matrices, len(texts))
-
-
-def vectors(blocks: Sequence[TfIdf], texts: Sequence[str]) -> sparse.csr_matrix:
-    """The vectors that serving computes for `texts`, as one matrix."""
-    matrices = []
-    for block in blocks:
-        columns, values = zip(*map(block.vector, texts), strict=True)
-        starts = np.cumsum([0, *map(len, columns)])
-        parts = (np.concatenate(values), np.concatenate(columns), starts)
-        matrices.append(sparse.csr_matrix(parts, shape=(len(texts), len(block))))
-    return _side_by_side(matrices, len(texts))
-
-
-def learn_head(
-    blocks: Sequence[TfIdf],
-    matrix: sparse.csr_matrix,
+def learn(
     train: Examples,
     validation: Examples,
     *,
+    classes: int,
     seed: int,
-    log: Callable[[float, str], None],
-) -> tuple[np.ndarray, np.ndarray]:
-    """Coefficients (features by answers) and intercepts, for the answers in `train` in rising order.
+    log: Log,
+    encode: bool,
+    cache: Path | None,
+) -> Classifier:
+    """`classifier.fit`, on examples that it has checked."""
+    tuned = tuning.can_tune(np.asarray(validation.answers, dtype=int))
+    held = validation if tuned else validation.take([])
+    texts = [*train.texts, *held.texts]
+    known, answers = np.unique([*train.answers, *held.answers], return_inverse=True)
+    weights = np.array([*train.weights, *held.weights], dtype=float)
+    rates = np.bincount(answers, weights) / weights.sum()
 
-    Regularisation is loosened until the loss on `validation`, which has only those answers, stops falling.
-    """
-    known, answers = np.unique(train.answers, return_inverse=True)
-    weights = tuning.balanced(answers, np.asarray(train.weights, dtype=float))
-    held_answers = np.searchsorted(known, validation.answers)
-    held_weights = np.asarray(validation.weights, dtype=float)
-    model = LogisticRegression(solver="newton-cg", tol=1e-5, warm_start=True, random_state=seed)
+    def encoding(done: int, total: int) -> None:
+        log(0.1 + 0.6 * done / total, f"Encoding new texts: {done:,} of {total:,} done.")
 
-    def solve(c: float) -> tuple[np.ndarray, np.ndarray]:
-        # One thread, because the order of a parallel sum shows in the coefficients' last bits.
-        with threadpool_limits(1), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            model.set_params(C=c).fit(matrix, answers, sample_weight=weights)
-        coefficients, intercepts = model.coef_.T[: sum(map(len, blocks))], model.intercept_
-        if len(known) == 2:  # scikit-learn leaves out the first answer's column of zeros
-            return np.pad(coefficients, ((0, 0), (1, 0))), np.pad(intercepts, (1, 0))
-        return coefficients.copy(), intercepts.copy()
+    log(0.0, f"Counting the words and letter sequences in {len(texts):,} texts.")
+    blocks, matrix = learn_terms(texts)
+    evidence: Evidence = {TermLearner: matrix}
+    if encode:
+        evidence[MeaningLearner] = vector_cache.vectors(texts, cache, encoding)
 
-    if not tuning.can_tune(held_answers):
-        log(0.4, "Too few validation texts to compare settings, so training with the standard one.")
-        return solve(DEFAULT_C)
+    # One thread, because the order of a parallel sum shows in the coefficients' last bits.
+    with threadpool_limits(1):
+        strengths = [kind.default for kind in evidence]
+        blend, threshold = calibration.default_blend(len(evidence), len(known)), tuning.DEFAULT_THRESHOLD
+        if tuned:
+            first = len(train.texts)
+            strengths, blend, logits = _tune(evidence, answers, weights, first, seed, log)
+            if classes == 2:
+                scores = softmax(logits + np.log(rates), axis=1)[:, 1]
+                threshold = tuning.choose_threshold(answers[first:], scores, weights[first:], rates[1])
+                log(0.9, f"The threshold between the two answers is a score of {threshold:.2f}.")
+        else:
+            log(0.7, "Too few validation texts to compare settings or calibrate, so the standard ones stand.")
+        log(0.9, f"Learning from all {len(texts):,} texts.")
+        heads = [
+            kind(features, answers, weights, seed).fit(strength)
+            for (kind, features), strength in zip(evidence.items(), strengths, strict=True)
+        ]
 
-    held = vectors(blocks, validation.texts)
-    trials: list[tuple[float, float, tuple[np.ndarray, np.ndarray]]] = []
-    for step, c in enumerate(CANDIDATES):
-        log(0.3 + 0.55 * step / len(CANDIDATES), f"Trying setting {step + 1} of at most {len(CANDIDATES)}.")
-        head = solve(c)
-        loss = tuning.balanced_log_loss(held_answers, model.predict_proba(held), held_weights)
-        if trials and loss >= trials[-1][0]:
-            break
-        trials.append((loss, c, head))
-    _, c, head = trials[-1]
-    log(0.85, f"Setting {len(trials)} did best on the validation texts (regularisation C = {c:g}).")
-    return head
+    names = [kind.name for kind in evidence]
+    recipe = Recipe(
+        training_texts=len(train.texts),
+        validation_texts=len(held.texts),
+        calibrated=tuned,
+        base_rates=rates.tolist(),
+        strengths=dict(zip(names, strengths, strict=True)),
+        shares=dict(zip(names, blend.shares.tolist(), strict=True)),
+    )
+    log(1.0, "The model is trained.")
+    return Classifier(
+        classes=classes,
+        known=tuple(known.tolist()),
+        threshold=threshold if classes == 2 else None,
+        encodes=encode,
+        recipe=recipe,
+        blocks=tuple(blocks),
+        coefficients=np.vstack([s * head.coefficients for s, head in zip(blend.shares, heads, strict=True)]),
+        intercepts=blend.logits([head.intercepts for head in heads]) + (np.log(rates) if tuned else 0),
+    )
 
 
-def _side_by_side(matrices: Sequence[sparse.csr_matrix], rows: int) -> sparse.csr_matrix:
-    # With no terms at all, scikit-learn still wants a column.
-    return sparse.hstack(matrices, format="csr") if matrices else sparse.csr_matrix((rows, 1))
+def _tune(
+    evidence: Evidence, answers: np.ndarray, weights: np.ndarray, first: int, seed: int, log: Log
+) -> tuple[list[float], calibration.Blend, np.ndarray]:
+    """The strengths whose blend does best on the rows from `first` on; that blend; and its logits there."""
+    step, steps = 0, sum(len(kind.strengths) for kind in evidence)
+    options = []
+    for kind, features in evidence.items():
+        learner, tried = kind(features[:first], answers[:first], weights[:first], seed), []
+        for strength in kind.strengths:
+            step += 1
+            log(0.7 + 0.19 * step / steps, f"Trying setting {step} of {steps}.")
+            tried.append((strength, learner.fit(strength).logits(features[first:])))
+        options.append(tried)
+
+    trials = []
+    for choice in product(*options):
+        logits = [held for _, held in choice]
+        blend = calibration.blend(logits, answers[first:], weights[first:])
+        trials.append(([strength for strength, _ in choice], blend, blend.logits(logits)))
+    return min(trials, key=lambda trial: trial[1].loss)

@@ -1,4 +1,4 @@
-"""The two choices made on validation data, each held near its default while that data is thin."""
+"""The threshold, chosen on validation data and held near its default while that data is thin."""
 
 import numpy as np
 
@@ -21,25 +21,20 @@ def balanced(answers: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return shares / shares.mean()
 
 
-def balanced_log_loss(answers: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
-    """The mean of -ln(score of the right answer), every answer counting equally.
-
-    It chooses the regularisation because, unlike F1, it does not jump when one text changes sides.
-    """
-    right = np.maximum(scores[np.arange(len(answers)), answers], 1e-12)
-    return float(np.average(-np.log(right), weights=balanced(answers, weights)))
-
-
-def choose_threshold(answers: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
+def choose_threshold(
+    answers: np.ndarray, scores: np.ndarray, weights: np.ndarray, base_rate: float = 0.5
+) -> float:
     """The score for answer 1 that maximises macro-F1, with two guards against fitting noise.
 
     A text near the threshold counts partly on each side, which smooths away lucky peaks. The best logit is
-    then shrunk towards the default by m / (m + 30), where m texts have the rarer answer.
+    then shrunk towards the default by m / (m + 30), where m texts have the rarer answer. The default
+    lies halfway between even odds, which favour the commoner answer, and answer 1's `base_rate`.
     """
     if not can_tune(answers):
         return DEFAULT_THRESHOLD
     clipped = np.clip(scores, 1e-9, 1 - 1e-9)
-    logits = np.log(clipped / (1 - clipped))
+    default = np.log(base_rate / (1 - base_rate)) / 2
+    logits = np.log(clipped / (1 - clipped)) - default
     width = max(_SMOOTHING * min(float(logits.std()), 1.0), 1e-3)
     flagged = (1 + np.tanh((logits - _LOGITS[:, None]) / (2 * width))) / 2
     positive, negative = weights * (answers == 1), weights * (answers == 0)
@@ -49,4 +44,4 @@ def choose_threshold(answers: np.ndarray, scores: np.ndarray, weights: np.ndarra
 
     best = min(_LOGITS[macro_f1 >= macro_f1.max() - 1e-9], key=abs)
     rarer = np.bincount(answers).min()
-    return round(float(1 / (1 + np.exp(-best * rarer / (rarer + _HALF_TRUST)))), 4)
+    return round(float(1 / (1 + np.exp(-default - best * rarer / (rarer + _HALF_TRUST)))), 4)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from engine.errors import BadInput
-from engine.learning import archive, training
+from engine.learning import archive, counting, features
 from engine.learning.classifier import Classifier, Examples, fit
 
 WORDS = [["punctual", "thorough", "prepared"], ["bossy", "abrasive", "shrill"], ["absent", "away", "offline"]]
@@ -115,8 +115,10 @@ def test_validation_that_contradicts_training_makes_the_model_less_sure(model):
 
 def test_serving_computes_the_vectors_that_training_saw():
     texts = [*examples().texts, "very very very bossy 😡", ""]
-    blocks, matrix = training.learn_features(texts)
-    assert training.vectors(blocks, texts).toarray() == pytest.approx(matrix.toarray())
+    blocks, matrix = counting.learn_terms(texts)
+    for reading, learnt in zip(features.read(texts, encode=False), matrix.toarray(), strict=True):
+        served = [np.bincount(*block.vector(reading), minlength=len(block)) for block in blocks]
+        assert np.concatenate(served) == pytest.approx(learnt)
 
 
 def test_the_log_rises_from_nothing_to_done():
@@ -159,7 +161,7 @@ def test_a_stored_model_opens_without_pickle(model):
 
 
 def test_a_damaged_file_is_refused(model):
-    for data in (b"", b"not a model", model.to_bytes()[:-40], archive.pack({"format": 1}, {})):
+    for data in (b"", b"not a model", model.to_bytes()[:-40], archive.pack({"format": 2}, {})):
         with pytest.raises(BadInput, match="damaged"):
             Classifier.from_bytes(data)
 
@@ -172,7 +174,8 @@ def test_a_file_from_a_later_version_asks_for_an_upgrade():
 def test_everything_but_training_runs_without_scikit_learn_or_scipy(model):
     program = """
 import sys
-from engine.learning import balancing, classifier, comparison, families, scoring, splitting
+from engine import highlighting
+from engine.learning import balancing, classifier, comparison, scoring, splitting
 print(classifier.Classifier.from_bytes(sys.stdin.buffer.read()).scores(["bossy"]).tobytes().hex())
 assert not {"sklearn", "scipy"} & set(sys.modules)
 """
