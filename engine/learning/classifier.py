@@ -156,13 +156,13 @@ def fit(
     classes: int,
     seed: int,
     log: Callable[[float, str], None],
-    encode: bool = True,
+    plain: bool = False,
     cache: Path | None = None,
 ) -> Classifier:
     """Choose regularisation, calibration and threshold on `validation`, then learn from both parts.
 
     `log` hears the fraction done and the step in plain words. It may raise to cancel. `cache` is a file that
-    keeps the encoder's vectors. Without `encode`, the model has TF-IDF alone.
+    keeps the encoder's vectors. A `plain` model is a baseline, with unscaled TF-IDF alone.
     """
     if classes < 2:
         raise BadInput("A model needs a question with at least two answers.")
@@ -177,4 +177,4 @@ def fit(
 
     from engine.learning import training  # here, so that a process that only scores never loads scikit-learn
 
-    return training.learn(train, validation, classes=classes, seed=seed, log=log, encode=encode, cache=cache)
+    return training.learn(train, validation, classes=classes, seed=seed, log=log, plain=plain, cache=cache)

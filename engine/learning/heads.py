@@ -58,12 +58,19 @@ class Learner:
         raise NotImplementedError
 
 
-class TermLearner(Learner):
-    """Scales each term by how unevenly the answers use it, so that telling terms are penalised less."""
+class PlainLearner(Learner):
+    """Takes TF-IDF as it is."""
 
     name = "terms"
     strengths = (1.0, 4.0, 16.0)
     default = 4.0
+
+    def _standardise(self, features: sparse.csr_matrix) -> tuple[Any, np.ndarray, np.ndarray]:
+        return features, np.zeros(features.shape[1]), np.ones(features.shape[1])
+
+
+class TermLearner(PlainLearner):
+    """Scales each term by how unevenly the answers use it, so that telling terms are penalised less."""
 
     def _standardise(self, features: sparse.csr_matrix) -> tuple[Any, np.ndarray, np.ndarray]:
         by_answer = np.eye(self._answers.max() + 1)[self._answers] * self._weights[:, None]

@@ -13,7 +13,7 @@ from engine.learning import calibration, tuning, vector_cache
 from engine.learning.classifier import Classifier, Recipe
 from engine.learning.counting import learn_terms
 from engine.learning.examples import Examples
-from engine.learning.heads import Learner, MeaningLearner, TermLearner
+from engine.learning.heads import Learner, MeaningLearner, PlainLearner, TermLearner
 
 Log = Callable[[float, str], None]
 Evidence = dict[type[Learner], Any]
@@ -26,7 +26,7 @@ def learn(
     classes: int,
     seed: int,
     log: Log,
-    encode: bool,
+    plain: bool,
     cache: Path | None,
 ) -> Classifier:
     """`classifier.fit`, on examples that it has checked."""
@@ -42,8 +42,8 @@ def learn(
 
     log(0.0, f"Counting the words and letter sequences in {len(texts):,} texts.")
     blocks, matrix = learn_terms(texts)
-    evidence: Evidence = {TermLearner: matrix}
-    if encode:
+    evidence: Evidence = {PlainLearner if plain else TermLearner: matrix}
+    if not plain:
         evidence[MeaningLearner] = vector_cache.vectors(texts, cache, encoding)
 
     # One thread, because the order of a parallel sum shows in the coefficients' last bits.
@@ -79,7 +79,7 @@ def learn(
         classes=classes,
         known=tuple(known.tolist()),
         threshold=threshold if classes == 2 else None,
-        encodes=encode,
+        encodes=not plain,
         recipe=recipe,
         blocks=tuple(blocks),
         coefficients=np.vstack([s * head.coefficients for s, head in zip(blend.shares, heads, strict=True)]),
