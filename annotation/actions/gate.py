@@ -10,6 +10,7 @@ from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
+from annotation.actions import masks
 from annotation.models import Attempt, Gate, Rater, Slot
 from annotation.queries.answers import counted, votes
 from catalog.models import Question
@@ -87,7 +88,8 @@ def set_rater_aside(gate: Gate, rater: Rater, reason: str, *, actor: User) -> No
 
 
 def sweep() -> None:
-    """Check the batches whose last label was saved by a process that then died."""
+    """Check the batches whose last label was saved by a process that then died. Ask for missing masks."""
+    masks.sweep()
     unfilled = Slot.objects.filter(batch=OuterRef("batch"), done=False)
     for gate in Gate.objects.filter(state=Gate.State.LABELLING).exclude(Exists(unfilled)):
         check(gate)

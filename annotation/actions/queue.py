@@ -1,78 +1,82 @@
-"""Handing items out, and taking labels in."""
+"""The queue's doors: one request saves a rater's answers and hands them their next items."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
-from django.utils import timezone
 
 from accounts.errors import Refused
 from accounts.models import Project, User
-from accounts.permissions import Permission, require
+from annotation.actions import answering
+from annotation.actions.answering import Given, Reply
+from annotation.actions.dealing import deal
 from annotation.actions.gate import check
-from annotation.models import Gate, Label, Origin, Rater, Slot
-from annotation.queries.work import free_slots, new_to, open_to
-
-HOLD = timedelta(minutes=10)
-
-
-def _rater(project: Project, user: User) -> Rater:
-    """This person as a rater, locked so that their own requests take turns."""
-    require(user, Permission.LABEL, project)
-    origin = Origin.SIMULATION if user.simulated else Origin.PERSON
-    raters = Rater.objects.select_for_update(no_key=True)
-    return raters.get_or_create(project=project, user=user, defaults={"name": user.name, "origin": origin})[0]
+from annotation.actions.sitting import Sitting
+from annotation.models import Gate, Slot, Turn
+from annotation.queries.work import free_slots
 
 
-def _first(slots: QuerySet[Slot]) -> Slot | None:
-    return slots.select_for_update(skip_locked=True, of=["self"]).order_by("position").first()
+@dataclass(frozen=True)
+class Exchange:
+    """A result for each reply, with any `feedback` or why it was `refused`; and the turns now open."""
+
+    sitting: Sitting
+    results: list[dict[str, Any]]
+    turns: list[Turn]
 
 
-def _next_in(batch_id: int, rater: Rater) -> Slot | None:
-    own = Slot.objects.filter(batch=batch_id, rater=rater)
-    # Looking past their furthest item first stays quick when they are thousands of items ahead of the rest.
-    furthest = own.aggregate(last=Max("position"))["last"] or 0
-    free = free_slots(batch_id)
-    return _first(free.filter(position__gt=furthest)) or _first(new_to(rater, free))
+def exchange(project: Project, replies: Sequence[Reply], *, wanted: int, actor: User) -> Exchange:
+    """Save the replies and top the rater up to `wanted` turns, with one write to disk."""
+    with transaction.atomic():
+        sitting = Sitting.begin(project, actor)
+        results = [{"turn": reply.turn, **_save(sitting, reply)} for reply in replies]
+        turns = deal(sitting, wanted)[:wanted]
+    _judge(sitting, sitting.ending - {turn.batch_id for turn in turns if turn.kind == Turn.Kind.LABEL})
+    return Exchange(sitting, results, turns)
 
 
-@transaction.atomic
-def claim(project: Project, *, actor: User, prefer: int | None = None) -> Slot | None:
-    """The item that this person holds, or else their next one, from the batch `prefer` if it has any."""
-    rater = _rater(project, actor)
-    slot = Slot.objects.select_for_update().filter(rater=rater, done=False).first()
-    if slot is None:
-        batches = sorted(open_to(actor, project).values_list("batch", flat=True), key=lambda pk: pk != prefer)
-        slot = next(filter(None, (_next_in(batch, rater) for batch in batches)), None)
-    if slot:
-        slot.rater, slot.held_until = rater, timezone.now() + HOLD
-        slot.save(update_fields=["rater", "held_until"])
-    return slot
+def claim(project: Project, *, actor: User) -> Turn | None:
+    """The item that this person holds, or else their next one."""
+    return next(iter(exchange(project, [], wanted=1, actor=actor).turns), None)
 
 
 def submit(gate: Gate, item_id: int, answer: int, *, actor: User, guideline: int | None = None) -> None:
-    """Save a label, made under that version of the guideline. Sending the same one again changes nothing."""
-    question = gate.question
+    """Answer an item of a batch that asks one question, under that version of the guideline."""
     with transaction.atomic():
-        rater = _rater(gate.project, actor)
-        if answer not in range(len(question.answers)):
-            raise Refused(f"That is not one of the answers: {', '.join(question.answers)}.")
-        own = Slot.objects.select_for_update().filter(batch=gate.batch_id, item=item_id, rater=rater).first()
-        if own and own.done:
-            if not Label.objects.filter(gate=gate, item=item_id, rater=rater, answer=answer).exists():
-                raise Refused("You had already answered that text, and your first answer stands.")
-            return
-        slot = own or _first(free_slots(gate.batch_id).filter(item=item_id))
-        if own is None and not open_to(actor, gate.project).filter(pk=gate.pk).exists():
-            slot = None
-        if slot is None:
-            raise Refused("That text waited too long and went to a colleague, so your answer was not needed.")
-        slot.rater, slot.held_until, slot.done = rater, None, True
-        slot.save(update_fields=["rater", "held_until", "done"])
-        seen = question.guidelines.filter(version=guideline or 0).first() or question.guideline
-        Label.objects.create(
-            gate=gate, item_id=item_id, rater=rater, answer=answer, origin=rater.origin, guideline=seen
-        )
+        sitting = Sitting.begin(gate.project, actor)
+        turn = sitting.rater.turns.filter(batch=gate.batch_id, item=item_id).last()
+        if turn is None:
+            # Choosing one's own items must be no way past calibration.
+            untested = gate.batch.round_size and not gate.batch.seats.filter(
+                rater=sitting.rater, admitted=True
+            )
+            if untested or not free_slots(gate.batch_id).filter(item=item_id).exists():
+                raise Refused("That text is not waiting for your label.")
+            turn = sitting.rater.turns.create(batch=gate.batch, item_id=item_id)
+        answering.take(sitting, turn, [Given(gate.question_id, answer, guideline)])
+    _judge(sitting, sitting.ending)
+
+
+def _save(sitting: Sitting, reply: Reply) -> dict[str, str]:
+    """A refused answer writes nothing, and does not stop the others that came with it."""
+    try:
+        turn = Turn.objects.get(pk=reply.turn, rater=sitting.rater)
+    except Turn.DoesNotExist:
+        return {"refused": "That text was not handed to you."}
+    answering.note(turn, reply.notes)
+    if not (reply.given or reply.skip):
+        return {}
+    try:
+        feedback = answering.take(sitting, turn, reply.given)
+    except Refused as refusal:
+        return {"refused": str(refusal)}
+    return {"feedback": feedback} if feedback else {}
+
+
+def _judge(sitting: Sitting, batches: set[int]) -> None:
     # After the commit, so that of two last labels sent at once, one is sure to see the other.
-    if not Slot.objects.filter(batch=gate.batch_id, done=False).exists():
-        check(gate)
+    for batch in batches:
+        if not Slot.objects.filter(batch=batch, done=False).exists():
+            for gate in sitting.batches[batch]:
+                check(gate)

@@ -16,11 +16,23 @@ def raters_field(fewest: int, help_text: str) -> forms.IntegerField:
     )
 
 
-class AnswerForm(forms.Form):
-    gate = forms.IntegerField(min_value=0, max_value=2**62)
-    item = forms.IntegerField(min_value=0, max_value=2**62)
+def id_field(required: bool = True) -> forms.IntegerField:
+    return forms.IntegerField(required=required, min_value=0, max_value=2**62)
+
+
+class RulingForm(forms.Form):
+    gate = id_field()
+    item = id_field()
     answer = forms.IntegerField()
-    guideline = forms.IntegerField(required=False, min_value=0, max_value=2**30)
+    example = forms.BooleanField(required=False)
+    why = forms.CharField(required=False, max_length=300)
+
+
+class PlaceForm(forms.Form):
+    """How many disagreements a lead has put off, or how many of their own rulings they have gone back."""
+
+    skip = id_field(required=False)
+    back = id_field(required=False)
 
 
 class SetAsideForm(ReasonForm):

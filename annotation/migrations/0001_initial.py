@@ -758,9 +758,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="slot",
             index=models.Index(
-                condition=models.Q(("done", False), ("rater__isnull", False)),
-                fields=["rater"],
-                name="held_slots",
+                condition=models.Q(("held_until__isnull", False)), fields=["held_until"], name="held_slots"
             ),
         ),
         migrations.AddConstraint(

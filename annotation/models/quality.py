@@ -1,4 +1,4 @@
-"""Answers that test a rater or a batch. They are kept apart from labels, so they reach no kappa or dataset."""
+"""Answers that test a rater or a batch. They are not labels, so they reach no gate or dataset."""
 
 from django.db import models
 
@@ -32,7 +32,7 @@ class Seat(models.Model):
 
 
 class Probe(Evidence):
-    """An answer to an item whose answer is known. Where a turn has several for a question, the latest counts."""
+    """An answer to an item whose answer is known. Of a turn's several for a question, the latest counts."""
 
     turn = models.ForeignKey(Turn, models.PROTECT, related_name="probes")
     gate = models.ForeignKey(Gate, models.PROTECT, related_name="probes")

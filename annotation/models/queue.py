@@ -35,7 +35,7 @@ class Slot(models.Model):
             models.Index(
                 fields=["rater", "batch", "position"], condition=Q(rater__isnull=False), name="rater_slots"
             ),
-            models.Index(fields=["rater"], condition=Q(done=False, rater__isnull=False), name="held_slots"),
+            models.Index(fields=["held_until"], condition=Q(held_until__isnull=False), name="held_slots"),
         ]
 
     @property

@@ -1,19 +1,38 @@
 """What the labels say. `settled` is the only way from labels to a dataset."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from annotation.models import Attempt, Gate, Label, Origin, Ruling
+from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
 from catalog.models import Question
+
+# In a spot check, all of an import's labels stand as this one rater. No real rater has its id.
+THE_IMPORT = 0
+ONE_RATER = "Only one rater labelled it, so kappa says nothing about it"
+TIED = "Its raters are tied, and no lead has ruled"
+GAPS: dict[int, str] = {
+    Slot.Gap.SKIPPED: "A rater skipped it",
+    Slot.Gap.CLOSED: "Its batch was closed before it had its labels",
+}
 
 
 def counted(gate: Gate, *, models: bool = False) -> QuerySet[Label]:
     """A gate's labels, less those set aside. A model is not a rater."""
     labels = gate.labels.exclude(rater=gate.set_aside_id) if gate.set_aside_id else gate.labels.all()
     return labels if models else labels.exclude(origin=Origin.MODEL)
+
+
+def standing(labels: QuerySet[Label]) -> QuerySet[Label]:
+    """Those that their rater has not since changed."""
+    # Adding 0 keeps SQLite on the item's index. By rater or gate, it would read a whole batch for each row.
+    later = Label.objects.alias(by=F("rater") + 0, at=F("gate") + 0).filter(
+        item=OuterRef("item"), pk__gt=OuterRef("pk"), by=OuterRef("rater"), at=OuterRef("gate")
+    )
+    return labels.exclude(Exists(later))
 
 
 def votes(labels: QuerySet[Label]) -> dict[int, dict[int, int]]:
@@ -30,6 +49,27 @@ def majority(answers: Collection[int]) -> int | None:
     return None if others and others[0][1] == count else answer
 
 
+def imported(gate: Gate) -> dict[int, int]:
+    """The import's one answer to each item, as it stood at the first spot check. People outrank a model."""
+    labels = counted(gate, models=True).filter(rater__user=None)
+    if gate.sample_size:
+        labels = labels.filter(pk__lte=gate.sample_of)
+    given = votes(labels.filter(origin=Origin.MODEL)) | votes(labels.exclude(origin=Origin.MODEL))
+    return {item: answer for item, by in given.items() if (answer := majority(by.values())) is not None}
+
+
+def compared(gate: Gate) -> dict[int, dict[int, int]]:
+    """The answers that the gate's kappa compares, by item and rater, in the order that they came."""
+    if not gate.sample_size:
+        return votes(counted(gate))
+    side = imported(gate)
+    return {
+        item: {THE_IMPORT: side[item], **dict([next(iter(by.items()))])}
+        for item, by in votes(counted(gate).exclude(rater__user=None)).items()
+        if item in side
+    }
+
+
 @dataclass(frozen=True)
 class Settled:
     answers: dict[int, int]
@@ -37,40 +77,75 @@ class Settled:
     left_out: Counter[str]
 
 
+def outcomes(gate: Gate, *, ungated: bool = False) -> Iterator[tuple[int, int | str]]:
+    """Each item's answer in one batch, or the reason why it has none."""
+    rulings = dict(gate.rulings.order_by("pk").values_list("item", "answer"))
+    gaps = dict(gate.batch.slots.exclude(gap=Slot.Gap.NONE).order_by("-gap").values_list("item", "gap"))
+    if gate.sample_size:
+        checks = compared(gate)
+        for item, answer in imported(gate).items():
+            if item in checks:
+                # Whoever checked it outranks the import, until a lead rules.
+                yield item, rulings.get(item, [*checks[item].values()][-1])
+            elif gaps.get(item) == Slot.Gap.SKIPPED:
+                yield item, GAPS[Slot.Gap.SKIPPED]
+            else:
+                yield item, rulings.get(item, answer)
+        return
+    given = votes(counted(gate, models=ungated))
+    for item, by in given.items():
+        ruled = rulings.get(item, majority(by.values()))
+        if len(by) < 2 and not ungated:
+            yield item, GAPS[gaps[item]] if item in gaps else ONE_RATER
+        else:
+            yield item, TIED if ruled is None else ruled
+    yield from ((item, GAPS[gap]) for item, gap in gaps.items() if item not in given)
+
+
 def settled(question: Question, *, ungated: bool = False) -> Settled:
     """Each item's answer and the gate that admitted it: a lead's ruling, else the raters' majority.
 
     A later batch overrides an earlier one. `ungated` takes every label there is, for a trial.
     """
-    gates = question.gates.select_related("batch").order_by("pk")
+    gates = question.gates.select_related("batch").exclude(state=Gate.State.WITHDRAWN).order_by("pk")
     answers, admitted_by, unsettled = {}, {}, {}
     # An ungated answer never displaces a gated one.
     for gate in sorted(gates, key=lambda gate: gate.state == Gate.State.OPEN):
         if gate.state != Gate.State.OPEN and not ungated:
             continue
-        rulings = dict(gate.rulings.order_by("pk").values_list("item", "answer"))
-        for item, given in votes(counted(gate, models=ungated)).items():
-            answer = rulings.get(item, majority(given.values()))
-            if len(given) < 2 and not ungated:
-                unsettled[item] = "Only one rater labelled it, so kappa says nothing about it"
-            elif answer is None:
-                unsettled[item] = "Its raters are tied, and no lead has ruled"
+        for item, outcome in outcomes(gate, ungated=ungated):
+            if isinstance(outcome, str):
+                unsettled[item] = outcome
             else:
-                answers[item], admitted_by[item] = answer, gate
+                answers[item], admitted_by[item] = outcome, gate
     return Settled(
         answers, admitted_by, Counter(why for item, why in unsettled.items() if item not in answers)
     )
 
 
-def disputed(gate: Gate) -> QuerySet[Label, dict[str, int]]:
-    """The ids of the items whose raters differ and on which nobody has ruled."""
+def voices(gates: Collection[int]) -> QuerySet[Label]:
+    """The standing labels that a lead weighs. Only in a spot check is a model's among them."""
+    return standing(
+        Label.objects.filter(gate__in=gates)
+        .filter(Q(gate__set_aside=None) | ~Q(gate__set_aside=F("rater")))
+        .filter(Q(gate__sample_size__gt=0) | ~Q(origin=Origin.MODEL))
+    )
+
+
+def disputed_in(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
+    """Each `gate` and `item` on which raters differ and nobody has ruled."""
+    ruled = Ruling.objects.filter(item=OuterRef("item")).alias(at=F("gate") + 0).filter(at=OuterRef("gate"))
     return (
-        counted(gate)
-        .exclude(item__in=gate.rulings.values("item"))
-        .values("item")
+        voices(gates)
+        .exclude(Exists(ruled))
+        .values("gate", "item")
         .annotate(different=Count("answer", distinct=True), raters=Count("rater", distinct=True))
         .filter(different__gt=1)
     )
+
+
+def disputed(gate: Gate) -> QuerySet[Label, dict[str, Any]]:
+    return disputed_in([gate.pk])
 
 
 def revision(question: Question, purposes: Collection[str]) -> str:

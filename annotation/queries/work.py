@@ -1,32 +1,78 @@
 """What waits for a linguist or a lead."""
 
+from collections import defaultdict
+from collections.abc import Collection
+
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, permissions
-from annotation.models import Batch, Gate, Rater, Slot
-from annotation.queries.answers import disputed
+from annotation.models import Batch, Gate, Rater, Seat, Slot, Turn
+from annotation.queries import probes
+from annotation.queries.answers import disputed_in
+
+# Leads, managers and admins: those who revise a guideline also organise the work done under it.
+ORGANISE = Permission.GUIDE
+
+
+def open_batches(user: User, project: Project, held: Collection[Permission]) -> dict[int, list[Gate]]:
+    """The batches that this person can label blind, most pressing first, each with the gates that it asks."""
+    if Permission.LABEL not in held:
+        return {}
+    labelling = Gate.objects.filter(state=Gate.State.LABELLING, batch__project=project)
+    batches: dict[int, list[Gate]] = {}
+    for gate in sorted(
+        labelling.select_related("batch", "question"),
+        key=lambda gate: (-gate.batch.priority, gate.batch_id, gate.pk),
+    ):
+        if not (gate.batch.on_show and Permission.READ in held):
+            batches.setdefault(gate.batch_id, []).append(gate)
+    assigned = defaultdict(set)
+    for batch, person in Batch.assignees.through.objects.filter(batch__in=batches).values_list(
+        "batch", "user"
+    ):
+        assigned[batch].add(person)
+    return {pk: gates for pk, gates in batches.items() if not assigned[pk] or user.pk in assigned[pk]}
 
 
 def open_to(user: User, project: Project) -> QuerySet[Gate]:
-    """The batches being labelled that this person can label blind."""
-    gates = Gate.objects.filter(question__project=project, state=Gate.State.LABELLING)
-    if Permission.READ in permissions(user, project):
-        gates = gates.filter(batch__on_show=False)
+    """The gates of the batches that this person can label blind."""
+    batches = open_batches(user, project, permissions(user, project))
+    gates = Gate.objects.filter(batch__in=batches, state=Gate.State.LABELLING)
     return gates.select_related("batch", "question").order_by("pk")
 
 
+def blind_to(user: User, project: Project) -> set[int]:
+    """The batches in which this person has open work, or may get some. They see no answer given in those."""
+    own = Turn.objects.filter(rater__user=user, rater__project=project)
+    labelling = Batch.objects.filter(project=project, gates__state=Gate.State.LABELLING)
+    begun = Slot.objects.filter(rater__user=user, rater__project=project, batch=OuterRef("pk"))
+    return {
+        *open_batches(user, project, permissions(user, project)),
+        *labelling.filter(Exists(begun)).values_list("pk", flat=True),
+        *own.filter(kind=Turn.Kind.REVIEW, state=Turn.State.OPEN).values_list("batch", flat=True),
+    }
+
+
+def active_linguists(project: Project) -> QuerySet[User]:
+    inactive = project.raters.filter(active=False).exclude(user=None)
+    return people_who(Permission.LABEL, project).exclude(pk__in=inactive.values("user"))
+
+
 def linguists_for(batch: Batch) -> QuerySet[User]:
-    linguists = people_who(Permission.LABEL, batch.project)
+    assigned = Batch.assignees.through.objects.filter(batch=batch)
+    linguists = active_linguists(batch.project).filter(~Exists(assigned) | Q(pk__in=assigned.values("user")))
     return (
         linguists.exclude(pk__in=people_who(Permission.READ, batch.project)) if batch.on_show else linguists
     )
 
 
-def free_slots(batch_id: int) -> QuerySet[Slot]:
+def free_slots(*batch_ids: int) -> QuerySet[Slot]:
     """Those that nobody holds, or whose hold has run out."""
-    return Slot.objects.filter(Q(rater=None) | Q(held_until__lt=timezone.now()), batch=batch_id, done=False)
+    return Slot.objects.filter(
+        Q(rater=None) | Q(held_until__lt=timezone.now()), batch__in=batch_ids, done=False
+    )
 
 
 def new_to(rater: Rater | None, slots: QuerySet[Slot]) -> QuerySet[Slot]:
@@ -38,16 +84,39 @@ def new_to(rater: Rater | None, slots: QuerySet[Slot]) -> QuerySet[Slot]:
 
 
 def waiting_for(user: User, project: Project) -> int:
-    """How many items this person could label now."""
+    """How many items this person could label now. Gold items count, or the count would betray them."""
     rater = project.raters.filter(user=user).first()
-    count = rater.slots.filter(done=False).count() if rater else 0
-    for gate in open_to(user, project):
-        count += new_to(rater, free_slots(gate.batch_id)).values("item").distinct().count()
+    if rater and not rater.active:
+        return 0
+    batches = open_batches(user, project, permissions(user, project))
+    count = 0
+    if rater:
+        holders = Slot.objects.filter(held_until__isnull=False).values_list("rater", "batch")
+        count += sum(holder == rater.pk and batch in batches for holder, batch in holders)
+        count += rater.turns.filter(
+            Q(kind=Turn.Kind.REVIEW) | Q(kind=Turn.Kind.GOLD, batch__in=batches), state=Turn.State.OPEN
+        ).count()
+    free = new_to(rater, free_slots(*batches)).values_list("batch").annotate(Count("item", distinct=True))
+    for pk, items in free:
+        batch = batches[pk][0].batch
+        if batch.round_size or batch.gold_every:
+            seat = batch.seats.filter(rater=rater).first() if rater else None
+            items = probes.with_probes(seat or Seat(batch=batch), items)
+        count += items
     return count
 
 
 def progress(gate: Gate) -> dict[str, int]:
-    return gate.batch.slots.aggregate(given=Count("pk", filter=Q(done=True)), needed=Count("pk"))
+    """Of the labels `needed`, how many were `given`, `skipped`, or `unfilled` when the batch was closed."""
+    return gate.batch.slots.aggregate(**progress_counts(), needed=Count("pk"))
+
+
+def progress_counts() -> dict[str, Count]:
+    return {
+        "given": Count("pk", filter=Q(done=True, gap=Slot.Gap.NONE)),
+        "skipped": Count("pk", filter=Q(gap=Slot.Gap.SKIPPED)),
+        "unfilled": Count("pk", filter=Q(gap=Slot.Gap.CLOSED)),
+    }
 
 
 def disputes(project: Project) -> list[tuple[Gate, int]]:
@@ -55,10 +124,11 @@ def disputes(project: Project) -> list[tuple[Gate, int]]:
 
     An item that is being labelled again is held back, since a lead may yet be one of its raters.
     """
+    gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN)
+    by_id = gates.select_related("batch", "question").in_bulk()
     relabelling = Slot.objects.filter(done=False, item=OuterRef("item"))
-    found = [
-        (row["raters"] / row["different"], gate, row["item"])
-        for gate in Gate.objects.filter(question__project=project, state=Gate.State.OPEN).order_by("pk")
-        for row in disputed(gate).exclude(Exists(relabelling)).order_by("item")
-    ]
-    return [(gate, item) for _, gate, item in sorted(found, key=lambda dispute: dispute[0])]
+    found = sorted(
+        (row["raters"] / row["different"], row["gate"], row["item"])
+        for row in disputed_in(by_id).exclude(Exists(relabelling))
+    )
+    return [(by_id[gate], item) for _, gate, item in found]

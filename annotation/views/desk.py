@@ -1,68 +1,129 @@
-"""The pages that linguists use. They show no batch's name, no item's purpose and no model's answer."""
+"""The desk. It shows no batch's name, no item's purpose or id, and nobody else's answer."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
 
 from accounts.errors import Refused
+from accounts.evidence import digest
 from accounts.models import Project
-from accounts.pages import Request, load, posted
+from accounts.pages import Request, load
 from accounts.permissions import Permission
-from annotation.actions import queue, rulings
-from annotation.forms.labelling import AnswerForm
-from annotation.models import Gate
-from annotation.queries import answers, work
-from catalog.models import Item
+from annotation.actions import masks, queue
+from annotation.actions.sitting import Sitting, require_desk
+from annotation.forms import exchange
+from annotation.models import Batch, Gate, Turn
+from annotation.queries import probes, work
+from annotation.queries.cards import names_in, standing_answers, wording
+from catalog.models import Guideline, Item
+from engine.errors import BadInput
 
-
-def _take_answer(request: Request, save: Callable[..., None]) -> dict[str, Any]:
-    """Save a posted answer, and say how that went."""
-    if request.method != "POST":
-        return {}
-    try:
-        sent = posted(request, AnswerForm)
-        gates = Gate.objects.filter(question__project=request.project).select_related("question__project")
-        gate = get_object_or_404(gates, pk=sent["gate"])
-        save(gate, sent["item"], sent["answer"], sent["guideline"])
-    except Refused as refusal:
-        return {"refusal": refusal}
-    return {"saved": gate.question.answers[sent["answer"]], "last_batch": gate.batch_id}
-
-
-def _showing(gate: Gate, item: Item) -> dict[str, Any]:
-    return {"gate_id": gate.pk, "item": item, "question": gate.question, "guideline": gate.question.guideline}
+# The item on show and two more, so that a quick rater never waits for the network.
+IN_HAND = 3
+RECENT = 20
 
 
 @never_cache
 def desk(request: Request, pk: int) -> HttpResponse:
-    project = load(request, Project, pk, Permission.LABEL)
-    context = _take_answer(
-        request,
-        lambda gate, item, answer, seen: queue.submit(gate, item, answer, guideline=seen, actor=request.user),
-    )
-    if slot := queue.claim(project, actor=request.user, prefer=context.get("last_batch")):
-        context |= _showing(Gate.objects.select_related("question").get(batch=slot.batch_id), slot.item)
-        # Counting what is left reads the whole queue, so between page loads the browser carries the count.
-        carried = request.POST.get("left", "")
-        counted = int(carried) - 1 if carried.isdecimal() and len(carried) < 10 and "saved" in context else 0
-        context["left"] = counted if counted > 20 else work.waiting_for(request.user, project)
-    return render(request, "annotation/desk.html", context)
+    project = load(request, Project, pk, Permission.VIEW)
+    require_desk(request.user, project, request.permissions)
+    # Unsaved answers wait in the browser under this name, so that none is ever saved as someone else's.
+    owner = salted_hmac("desk", f"{project.pk} {request.user.pk}").hexdigest()[:16]
+    if request.method != "POST":
+        return render(request, "annotation/desk.html", {"owner": owner})
+    try:
+        sent = exchange.read(request.body)
+        if sent.owner not in ("", owner):
+            raise Refused("Someone else has signed in here. Sign in as yourself to save your answers.")
+        done = queue.exchange(project, sent.replies, wanted=IN_HAND, actor=request.user)
+    except (BadInput, Refused) as error:
+        return JsonResponse({"error": str(error)}, status=409 if isinstance(error, Refused) else 400)
+
+    hand = Hand(done.sitting, sent.forms)
+    body: dict[str, Any] = {
+        "results": done.results,
+        "open": [turn.pk for turn in done.turns],
+        "cards": hand.cards([turn for turn in done.turns if turn.pk not in sent.have]),
+    }
+    if hand.unmasked:
+        body["waiting"] = waiting_for_masks(hand.unmasked)
+    if sent.recent:
+        body["recent"] = _recent(hand)
+    if sent.count or not done.turns:
+        body["left"] = work.waiting_for(request.user, project)
+    if not done.turns and _failed_calibration(done.sitting):
+        body["notice"] = "You did not pass calibration for one batch. A lead can admit you to it."
+    return JsonResponse({**body, "forms": hand.forms})
 
 
-@never_cache
-def adjudicate(request: Request, pk: int) -> HttpResponse:
-    project = load(request, Project, pk, Permission.ADJUDICATE)
-    context = _take_answer(
-        request, lambda gate, item, answer, _: rulings.rule(gate, item, answer, actor=request.user)
+def waiting_for_masks(batch: Batch) -> str:
+    job = masks.want(batch)
+    if job.active:
+        return "Hiding the names in the next texts. This takes a few seconds."
+    return (
+        "The job that hides names has stopped, so the next text cannot be shown. An admin can see why under "
+        "Jobs, or a lead can turn masking off under Work."
     )
-    if waiting := work.disputes(project):
-        gate, item = waiting[0]
-        given = Counter(answers.votes(answers.counted(gate).filter(item=item))[item].values())
-        context |= _showing(gate, Item.objects.get(pk=item))
-        context["left"] = len(waiting)
-        context["votes"] = [(name, given[index]) for index, name in gate.question.choices if given[index]]
-    return render(request, "annotation/adjudicate.html", context)
+
+
+class Hand:
+    """Turns as the browser shows them. Questions and guidelines go once, as a form that cards refer to."""
+
+    def __init__(self, sitting: Sitting, known: Collection[str]) -> None:
+        self.sitting, self.known = sitting, known
+        self.forms: dict[str, str] = {}
+        self.unmasked: Batch | None = None
+
+    def cards(self, turns: Sequence[Turn]) -> list[dict[str, Any]]:
+        """A card for each turn, up to the first whose names have yet to be found."""
+        items = Item.objects.filter(pk__in=[turn.item_id for turn in turns]).select_related("masking")
+        by_id, cards = {item.pk: item for item in items}, []
+        for turn in turns:
+            gates, item = self.sitting.asked(turn), by_id[turn.item_id]
+            batch = gates[0].batch
+            if (html := present(item, batch)) is None:
+                self.unmasked = batch
+                break
+            card = {"turn": turn.pk, "form": self._form(gates), "html": html}
+            cards.append(card | {"practice": turn.round} if turn.kind == Turn.Kind.CALIBRATION else card)
+        return cards
+
+    def _form(self, gates: list[Gate]) -> str:
+        questions = [gate.question for gate in gates]
+        latest = [max(self.sitting.guidelines[question.pk].values()) for question in questions]
+        key = digest([latest, [(q.name, q.prompt, q.answers) for q in questions]])[:12]
+        if key not in self.known and key not in self.forms:
+            guidelines = Guideline.objects.in_bulk(latest)
+            asked = [(question, guidelines[pk]) for question, pk in zip(questions, latest, strict=True)]
+            self.forms[key] = render_to_string("annotation/desk/form.html", {"asked": asked})
+        return key
+
+
+def present(item: Item, batch: Batch) -> str | None:
+    if (names := names_in(item, batch)) is None:
+        return None
+    return render_to_string("annotation/desk/item.html", {"item": item, "words": wording(item.text, names)})
+
+
+def _recent(hand: Hand) -> list[dict[str, Any]]:
+    """The last turns that can still be changed, oldest first, so that going back survives a reload."""
+    sitting = hand.sitting
+    past = sitting.rater.turns.filter(state__in=[Turn.State.ANSWERED, Turn.State.SKIPPED])
+    turns = [
+        turn
+        for turn in reversed(past.order_by("-pk")[:RECENT])
+        if turn.kind in (Turn.Kind.LABEL, Turn.Kind.GOLD) and turn.batch_id in sitting.batches
+    ]
+    given = standing_answers(turns)
+    return [card | {"given": given.get(card["turn"], {})} for card in hand.cards(turns)]
+
+
+def _failed_calibration(sitting: Sitting) -> bool:
+    tested = (gate.batch for gate, *_ in sitting.batches.values() if gate.batch.round_size)
+    seats = (seat for batch in tested for seat in batch.seats.filter(rater=sitting.rater, admitted=False))
+    return any(not probes.round_of(seat) for seat in seats)

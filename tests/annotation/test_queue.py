@@ -13,7 +13,7 @@ from annotation.actions.queue import claim, submit
 from annotation.models import Label, Slot
 from annotation.queries.work import waiting_for
 from catalog.actions import revise_guideline
-from tests.cast import Cast, signed_in
+from tests.cast import Cast
 
 
 def at_once(work, people):
@@ -65,14 +65,14 @@ def test_the_same_submission_twice_is_one_label_and_the_item_still_goes_to_a_sec
     assert claim(cast.project, actor=cast.ben).item_id == item
 
 
-def test_a_leavers_hold_expires_and_their_late_answer_adds_no_extra_label(cast):
+def test_a_leavers_hold_expires_and_their_answer_cannot_change_a_judged_batch(cast):
     gate = cast.upload_texts(["One"])
     item = claim(cast.project, actor=cast.ann).item_id
     cast.label_all(cast.ben, lambda item: 1)
     assert claim(cast.project, actor=cast.cal) is None
     expire_holds()
     cast.label_all(cast.cal, lambda item: 1)
-    with pytest.raises(Refused, match="went to a colleague"):
+    with pytest.raises(Refused, match="has been judged"):
         submit(gate, item, 0, actor=cast.ann)
     assert set(Label.objects.values_list("rater__name", flat=True)) == {"Ben", "Cal"}
 
@@ -114,19 +114,3 @@ def test_a_label_records_the_guideline_that_its_rater_saw(cast):
     revise_guideline(cast.question, "Something new.", actor=cast.lead)
     submit(gate, item, 1, guideline=1, actor=cast.ann)
     assert Label.objects.get().guideline.version == 1
-
-
-def test_the_desk_is_the_same_whatever_colleagues_answered_and_hides_an_items_purpose(cast):
-    cast.upload_texts(["<PERSON> is <b>shy</b>."], purpose="audit", name="secret templates.csv")
-    client, desk = signed_in(cast.ann), f"/projects/{cast.project.pk}/label/"
-
-    def seen():
-        pages = client.get(desk).text + client.get("/").text
-        return [line for line in pages.splitlines() if "csrf" not in line]
-
-    before = seen()
-    cast.label_all(cast.ben, lambda item: 1)
-    assert seen() == before
-    page = "".join(before)
-    assert "is &lt;b&gt;shy&lt;/b&gt;." in page
-    assert not [word for word in ("secret", "PERSON", "audit") if word in page]

@@ -1,0 +1,103 @@
+"""Finding names ahead of the queue, in a job, so that no request loads a language model."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from itertools import islice
+
+from django.utils import timezone
+
+from accounts.models import Project
+from annotation.models import Batch, Gate, Masking, Turn
+from annotation.queries.answers import disputed_in
+from catalog.models import Item
+from jobs.actions import enqueue
+from jobs.models import ACTIVE, Job
+from jobs.run import Run
+
+# The first chunk is small, since someone may be waiting for it.
+FIRST_CHUNK, CHUNK = 40, 1_000
+RETRY_AFTER = timedelta(minutes=5)
+
+
+def prepare(project: Project) -> Job:
+    """Start the job, unless it is running or has just been stopped."""
+    key = f"masks:{project.pk}"
+    last = Job.objects.filter(key=key).order_by("pk").last()
+    if last and last.state in ACTIVE:
+        return last
+    if (
+        last
+        and last.state != Job.State.DONE
+        and last.ended_at
+        and timezone.now() - last.ended_at < RETRY_AFTER
+    ):
+        return last
+    return enqueue(
+        "annotation.actions.masks.find",
+        {},
+        project=project,
+        title="Hide names from raters",
+        key=key,
+        actor=None,
+    )
+
+
+def want(batch: Batch) -> Job:
+    """Ask for a batch's texts to be masked, when one that is needed is not."""
+    if not batch.masks_due:
+        Batch.objects.filter(pk=batch.pk).update(masks_due=True)
+    return prepare(batch.project)
+
+
+def sweep() -> None:
+    for batch in Batch.objects.filter(masks_due=True, masked=True).select_related("project"):
+        if next(_lacking(batch), None):
+            prepare(batch.project)
+        else:
+            Batch.objects.filter(pk=batch.pk).update(masks_due=False)
+
+
+def _lacking(batch: Batch) -> Iterator[int]:
+    """The items that raters or a lead will be shown and that have no masking, soonest first."""
+    bare = {"item__masking": None}
+    for rows in (
+        Turn.objects.filter(rater__in=batch.project.raters.all(), state=Turn.State.OPEN, batch=batch, **bare),
+        batch.references.filter(**bare),
+    ):
+        yield from list(rows.values_list("item", flat=True))
+    position = -1
+    queue = batch.slots.filter(done=False, **bare).order_by("position").values_list("position", "item")
+    while slots := list(queue.filter(position__gt=position)[:CHUNK]):
+        position = slots[-1][0]
+        yield from dict.fromkeys(item for _, item in slots)
+    opened = list(batch.gates.filter(state=Gate.State.OPEN).values_list("pk", flat=True))
+    yield from [row["item"] for row in disputed_in(opened).filter(**bare)]
+
+
+def store(items: Sequence[int]) -> None:
+    from engine.language.masking import find_names
+
+    texts = dict(Item.objects.filter(pk__in=items).values_list("pk", "text"))
+    found = [
+        Masking(item_id=pk, names=at) for pk, at in zip(texts, find_names([*texts.values()]), strict=True)
+    ]
+    Masking.objects.bulk_create(found, ignore_conflicts=True)
+
+
+def find(run: Run) -> None:
+    """Mask the project's batches a chunk at a time, in turn, so that a large one keeps no other waiting."""
+    due = Batch.objects.filter(project=run.job.project_id, masks_due=True, masked=True)
+    queues: dict[int, Iterator[int]] = {}
+    hidden, total = 0, Batch.items.through.objects.filter(batch__in=due).count()
+    while batches := list(due.order_by("-priority", "pk")):
+        run.report(hidden / max(total, hidden + 1))
+        for batch in batches:
+            size = CHUNK if batch.pk in queues else FIRST_CHUNK
+            if items := list(islice(queues.setdefault(batch.pk, _lacking(batch)), size)):
+                store(items)
+                hidden += len(items)
+            else:
+                del queues[batch.pk]
+                due.filter(pk=batch.pk).update(masks_due=False)
+    with run.finishing():
+        pass

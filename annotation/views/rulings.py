@@ -1,0 +1,84 @@
+"""A lead's page for disagreements. Raters are unnamed there, so that a ruling weighs words and not people."""
+
+from typing import Any
+
+from django.db.models import Max
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+
+from accounts.errors import Refused
+from accounts.models import Project, User
+from accounts.pages import Request, load, posted
+from accounts.permissions import Permission
+from annotation.actions.rulings import rule
+from annotation.forms.labelling import PlaceForm, RulingForm
+from annotation.models import Gate, Note, Ruling
+from annotation.queries import answers, work
+from annotation.queries.cards import names_in, wording
+from annotation.views.desk import waiting_for_masks
+from catalog.models import Item
+
+
+@never_cache
+def adjudicate(request: Request, pk: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.ADJUDICATE)
+    context = _take_ruling(request) if request.method == "POST" else {}
+    place = PlaceForm(request.GET)
+    skip, back = (place.cleaned_data[key] or 0 if place.is_valid() else 0 for key in ("skip", "back"))
+    waiting = work.disputes(project)
+    own = _own_rulings(project, request.user)
+    back = 0 if context else min(back, len(own))
+    skip = skip if skip < len(waiting) else 0
+    context |= {"left": len(waiting), "skip": skip, "back": back, "earlier": back < len(own)}
+    if back:
+        ruling = own[back - 1]
+        context |= {"ruling": ruling, **_showing(ruling.gate, ruling.item_id)}
+    elif waiting:
+        context |= _showing(*waiting[skip])
+    return render(request, "annotation/adjudicate.html", context)
+
+
+def _take_ruling(request: Request) -> dict[str, Any]:
+    try:
+        sent = posted(request, RulingForm)
+        gate = get_object_or_404(Gate, question__project=request.project, pk=sent.pop("gate"))
+        obstacle = rule(gate, sent.pop("item"), **sent, actor=request.user)
+    except Refused as refusal:
+        return {"refusal": refusal}
+    return {
+        "saved": gate.question.answers[sent["answer"]],
+        "refusal": obstacle and f"Your ruling is saved. {obstacle}",
+    }
+
+
+def _own_rulings(project: Project, lead: User) -> list[Ruling]:
+    """Their standing rulings on the last few items, newest first."""
+    rulings = Ruling.objects.filter(lead=lead, gate__question__project=project)
+    latest = rulings.values("gate", "item").annotate(last=Max("pk")).values("last")
+    return list(
+        rulings.filter(pk__in=latest).select_related("gate__batch", "gate__question").order_by("-pk")[:20]
+    )
+
+
+def _showing(gate: Gate, item_id: int) -> dict[str, Any]:
+    item = Item.objects.select_related("masking").get(pk=item_id)
+    if (names := names_in(item, gate.batch)) is None:
+        return {"waiting": waiting_for_masks(gate.batch)}
+    labels = answers.voices([gate.pk]).filter(item=item).select_related("rater").order_by("-answer", "pk")
+    return {
+        "gate_id": gate.pk,
+        "item": item,
+        "words": wording(item.text, names),
+        "question": gate.question,
+        "guideline": gate.question.guideline,
+        "sides": [
+            {
+                "answer": gate.question.answers[label.answer],
+                "imported": bool(gate.sample_size) and label.rater.user_id is None,
+                "words": wording(item.text, names, label.spans) if label.spans else "",
+            }
+            for label in labels
+        ],
+        "flags": gate.batch.notes.filter(item=item, kind=Note.Kind.FLAG).order_by("pk"),
+    }
