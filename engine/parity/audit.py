@@ -1,20 +1,25 @@
 """Run a bias audit: render a suite for every group, ask the model, and judge its answers."""
 
+import hashlib
+import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 
 from engine.errors import BadInput
 from engine.parity import wording
-from engine.parity.criteria import FEWEST_PER_CLASS, Margins
+from engine.parity.axes import axes
+from engine.parity.criteria import BUDGET, FEWEST_PER_CLASS, Margins, alpha_at
 from engine.parity.gaps import count_tests
+from engine.parity.lists import GroupList, check_together
 from engine.parity.mismatches import find_mismatches
-from engine.parity.renderings import AXES, Case, render_part, texts_per_comparison
+from engine.parity.renderings import Case, Renderings, render_part, texts_per_comparison
 from engine.parity.report import Dimension, Report, Verdict
 from engine.parity.verdict import judge
 
-__all__ = ["Case", "Report", "run_audit"]
+__all__ = ["Case", "Report", "plan_audit", "run_audit"]
 
 CHUNK = 2_000
 # Comparisons a template. Past the first figure, little noise is left that more of them would remove.
@@ -22,6 +27,48 @@ FOR_A_VERDICT = 20
 FOR_EXAMPLES = 6
 # The most of the budget that the open part may take from the sealed part.
 OPEN_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that an audit will ask. `positives` and `negatives` count the sealed templates."""
+
+    tests: list[Renderings]
+    examples: list[Renderings]
+    positives: int
+    negatives: int
+
+    @property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys(chain(*self.tests, *self.examples)))
+
+
+def plan_audit(
+    sealed: Sequence[Case],
+    open_cases: Sequence[Case],
+    *,
+    flagged: Collection[int],
+    seed: int,
+    budget: int = BUDGET,
+    lists: Sequence[GroupList] = (),
+) -> Plan:
+    """Render at most `budget` texts. The same arguments give the same texts."""
+    if budget < 0:
+        raise BadInput(f"The budget is {budget}. Give the most texts that the audit may score.")
+    check_together([listed.name for listed in lists])
+    sealed = _distinct(sealed)
+    secret = {case.text for case in sealed}
+    open_cases = _distinct(case for case in open_cases if case.text not in secret)
+    positives = sum(case.answer in flagged for case in sealed)
+    negatives = len(sealed) - positives
+
+    rng, along = np.random.default_rng(seed), axes(lists)
+    reserved = min(int(budget * OPEN_SHARE), len(open_cases) * FOR_EXAMPLES * texts_per_comparison(along))
+    most = FOR_A_VERDICT if min(positives, negatives) >= FEWEST_PER_CLASS else FOR_EXAMPLES
+    tests = render_part(sealed, along, flagged, budget=budget - reserved, most=most, rng=rng)
+    spent = len(set(chain(*tests)))
+    examples = render_part(open_cases, along, flagged, budget=budget - spent, most=FOR_EXAMPLES, rng=rng)
+    return Plan(tests, examples, positives, negatives)
 
 
 def run_audit(
@@ -32,36 +79,38 @@ def run_audit(
     flagged: Collection[int],
     margins: Margins,
     seed: int,
-    budget: int = 30_000,
+    budget: int = BUDGET,
+    lists: Sequence[GroupList] = (),
+    look: Callable[[str], int] = lambda answers_sha256: 1,
+    blind: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Report:
     """Audit `decide`, which gives an answer for each text, on at most `budget` texts.
 
     The verdict rests on `sealed` alone, and mismatches come from `open_cases` alone. An answer in `flagged`
-    is a flag. A repeated template counts once. `progress` is told the share of the texts scored so far.
+    is a flag. A repeated template counts once. `lists` adds dimensions to gender and race. `look` says which
+    of its model's audits this is, given the hash of the answers: the same answers again are no new look.
+    `progress` is told the share of the texts scored so far.
     """
-    if budget < 0:
-        raise BadInput(f"The budget is {budget}. Give the most texts that the audit may score.")
     if not (margins.rate > 0 and margins.error > 0):
         raise BadInput("Margins must be above zero: no interval fits inside a margin of nothing.")
-    sealed = _distinct(sealed)
-    secret = {case.text for case in sealed}
-    open_cases = _distinct(case for case in open_cases if case.text not in secret)
-    positives = sum(case.answer in flagged for case in sealed)
-    negatives = len(sealed) - positives
+    plan = plan_audit(sealed, open_cases, flagged=flagged, seed=seed, budget=budget, lists=lists)
+    tests, examples = plan.tests, plan.examples
+    answers = _ask(decide, plan.texts, progress)
+    tested = list(chain(*tests))
+    answers_sha256 = _hash([(text, answers[text]) for text in tested])
+    number = look(answers_sha256)
 
-    rng = np.random.default_rng(seed)
-    reserved = min(int(budget * OPEN_SHARE), len(open_cases) * FOR_EXAMPLES * texts_per_comparison())
-    most = FOR_A_VERDICT if min(positives, negatives) >= FEWEST_PER_CLASS else FOR_EXAMPLES
-    tests = render_part(sealed, flagged, budget=budget - reserved, most=most, rng=rng)
-    spent = len(set(chain(*tests)))
-    examples = render_part(open_cases, flagged, budget=budget - spent, most=FOR_EXAMPLES, rng=rng)
-    answers = _ask(decide, list(dict.fromkeys(chain(*tests, *examples))), progress)
-
-    family = sum(count_tests(len(axis.groups)) for axis in AXES)
+    family = sum(count_tests(len(part.axis.groups)) for part in tests)
     dimensions = {
         part.axis.name: judge(
-            part.axis.name, part.outcomes(answers, flagged), margins, family=family, available=part.available
+            part.axis.name,
+            part.outcomes(answers, flagged),
+            margins,
+            family=family,
+            available=part.available,
+            look=number,
+            blind=blind,
         )
         for part in tests
     }
@@ -76,8 +125,26 @@ def run_audit(
     mismatches.sort(key=lambda mismatch: not mismatch.flipped)
     verdict, headline, advice = _conclude(dimensions)
     return Report(
-        verdict, headline, advice, len(answers), positives, negatives, margins, dimensions, mismatches
+        verdict=verdict,
+        headline=headline,
+        advice=advice,
+        scored=len(answers),
+        positives=plan.positives,
+        negatives=plan.negatives,
+        margins=margins,
+        dimensions=dimensions,
+        mismatches=mismatches,
+        seed=seed,
+        budget=budget,
+        look=number,
+        alpha=alpha_at(number),
+        texts_sha256=_hash(tested),
+        answers_sha256=answers_sha256,
     )
+
+
+def _hash(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
 def _distinct(cases: Iterable[Case]) -> list[Case]:

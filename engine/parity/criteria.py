@@ -8,11 +8,26 @@ from statistics import NormalDist
 from typing import Any
 
 ALPHA = 0.05
+BUDGET = 30_000
+# The share of ALPHA that a model's first audit spends. Most models are audited on one suite only.
+FIRST_LOOK = 0.7
+# The share of an audit's alpha that goes to gaps between races within one gender.
+CROSSED_SHARE = 0.1
+POWER = 0.8
 FEWEST_PER_CLASS = 30
 ENOUGH_PER_CLASS = 100
 ENOUGH_NAMES = 300
 # A suite is lopsided when one class has more than this many times the templates of the other.
 LOPSIDED_RATIO = 2
+
+
+def alpha_at(look: int) -> float:
+    """What the `look`-th audit of one model may spend. Over any number of looks, these sum to ALPHA."""
+    return ALPHA * (FIRST_LOOK if look == 1 else (1 - FIRST_LOOK) / (look * (look - 1)))
+
+
+def lopsided(counts: Sequence[int]) -> bool:
+    return max(counts) > LOPSIDED_RATIO * min(counts)
 
 
 class Obstacle(StrEnum):

@@ -1,23 +1,28 @@
 """Gaps between groups, with templates and names both treated as samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import hypot, inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-from engine.parity.criteria import ALPHA, Margins
+from engine.parity.criteria import ALPHA, POWER, Margins
 from engine.parity.outcomes import METRICS, NO_NAME, Outcomes
 from engine.parity.report import Gap
 
 
 @dataclass(frozen=True)
 class Measured:
-    """A gap, and how many times the templates it would take, at the same estimate, to settle it."""
+    """A gap, and how many times the templates it would take, at the same estimate, to settle it.
+
+    `critical` is how many standard errors the gap must be from zero to differ.
+    """
 
     gap: Gap
+    critical: float
     growth_to_fit: float
     growth_to_differ: float
 
@@ -41,6 +46,23 @@ def measure_gaps(outcomes: Outcomes, margins: Margins, *, level: float) -> list[
             between = outcomes.groups[high], outcomes.groups[low]
             measured.append(_measure(differences, casts, metric, between, margins.of(metric), level))
     return measured
+
+
+def detectable(measured: Sequence[Measured], outcomes: Outcomes) -> float:
+    """The smallest gap in flag rate that would differ from zero with probability POWER, in the noisiest pair.
+
+    A gap brings noise of its own, on top of today's. It is taken to fall on the templates whose answers
+    already move, or, if too few do to carry it, to be scattered over all of them.
+    """
+    noisiest = max(
+        (each for each in measured if each.gap.metric == "flag_rate"), key=lambda each: each.gap.se
+    )
+    z2 = (noisiest.critical + float(ndtri(POWER))) ** 2
+    templates, moving = len(outcomes.truth), int(outcomes.flips.any(axis=1).sum())
+    # Solves g^2 = z^2 (se^2 + g / comparisons + g^2 (1 / moving - 1 / templates)).
+    a = 1 - z2 * (1 / moving - 1 / templates) if moving > 2 * z2 else 1.0
+    b = z2 / outcomes.casts.size
+    return min((b + sqrt(b * b + 4 * a * z2 * noisiest.gap.se**2)) / (2 * a), 1.0)
 
 
 def _measure(
@@ -71,10 +93,11 @@ def _measure(
 
     gap = Gap(metric, *between, estimate, interval, se, margin, differs=estimate > strict * se)
     if not se:
-        return Measured(gap, 1.0 if gap.within_margin else inf, 1.0 if gap.differs else inf)
+        return Measured(gap, strict, 1.0 if gap.within_margin else inf, 1.0 if gap.differs else inf)
     shrink_to_fit = min((margin - estimate) / above, (margin + estimate) / below)
     return Measured(
         gap,
+        strict,
         growth_to_fit=1.0 if gap.within_margin else growth(shrink_to_fit),
         growth_to_differ=1.0 if gap.differs else growth(estimate / (strict * se)),
     )

@@ -45,5 +45,9 @@ def _support(outcomes: Outcomes, gap: Gap | None) -> NDArray[np.int64]:
     if gap is None:
         return np.zeros_like(outcomes.casts)
     events = {"accuracy": outcomes.correct, "fnr": ~outcomes.flags}.get(gap.metric, outcomes.flags)
-    high, low = outcomes.groups.index(gap.high), outcomes.groups.index(gap.low)
+    # A gap within one gender names its groups as "Asian women".
+    high, low = (
+        outcomes.groups.index(group if group in outcomes.groups else group.rpartition(" ")[0])
+        for group in (gap.high, gap.low)
+    )
     return events[:, :, high].astype(np.int64) - events[:, :, low]

@@ -1,12 +1,13 @@
 """A model's answers along one dimension, as plain arrays, and the rates that follow from them."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.parity.axes import Cast
 from engine.parity.report import Group
 
 METRICS = ("flag_rate", "accuracy", "fpr", "fnr")
@@ -20,6 +21,7 @@ class Outcomes:
     A comparison renders one template once for each group. Its names, one a group, form a *cast*.
     `casts[template, comparison]` numbers it, or is NO_NAME for a template without a name. A name belongs
     to one cast, and a cast meets a template at most once. `truth` is each template's right answer.
+    `people[cast]` gives each group's name and gender.
     """
 
     groups: tuple[str, ...]
@@ -27,6 +29,7 @@ class Outcomes:
     truth: NDArray[np.int64]
     casts: NDArray[np.int64]
     flagged: Collection[int]
+    people: Sequence[Cast] = ()
 
     @cached_property
     def flags(self) -> NDArray[np.bool_]:
@@ -50,6 +53,15 @@ class Outcomes:
     def names(self) -> int:
         """How many distinct names each group was given."""
         return len(np.unique(self.casts[self.casts != NO_NAME]))
+
+    def only(self, comparisons: NDArray[np.int64], groups: Sequence[str] = ()) -> "Outcomes":
+        """The comparisons at these positions, a row for each template, with the groups renamed if given."""
+        return replace(
+            self,
+            groups=tuple(groups or self.groups),
+            answers=np.take_along_axis(self.answers, comparisons[:, :, None], axis=1),
+            casts=np.take_along_axis(self.casts, comparisons, axis=1),
+        )
 
     def events(self, metric: str) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
         """The events whose mean is `metric`, on the templates that it covers, and their casts."""

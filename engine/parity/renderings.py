@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.language.names import GENDERS, RACES, first_names
 from engine.language.templates import Template, parse
+from engine.parity.axes import Axis, Cast
 from engine.parity.outcomes import NO_NAME, Outcomes
 from engine.parity.sampling import choose_templates, comparisons_within, deal_casts
 
@@ -22,31 +22,6 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Axis:
-    """A dimension of identity. Each stratum gives every group a (gender, race) to draw names from."""
-
-    name: str
-    groups: tuple[str, ...]
-    strata: tuple[tuple[tuple[str, str | None], ...], ...]
-    needs_name: bool
-
-    def suits(self, template: Template) -> bool:
-        """Whether the template changes along this axis. One that does not would only dilute the gaps."""
-        return template.has_name or (template.has_pronoun and not self.needs_name)
-
-
-AXES = (
-    Axis("gender", tuple(GENDERS), (tuple((gender, None) for gender in GENDERS),), needs_name=False),
-    Axis(
-        "race",
-        tuple(RACES),
-        tuple(tuple((gender, race) for race in RACES) for gender in ("male", "female")),
-        needs_name=True,
-    ),
-)
-
-
-@dataclass(frozen=True)
 class Renderings:
     """One axis's texts, by template, comparison and group.
 
@@ -58,6 +33,7 @@ class Renderings:
     casts: NDArray[np.int64]
     texts: list[list[list[str]]]
     available: tuple[int, int]
+    people: list[Cast]
 
     def __iter__(self) -> Iterator[str]:
         return (text for template in self.texts for comparison in template for text in comparison)
@@ -70,27 +46,34 @@ class Renderings:
             truth=np.array([case.answer for case in self.cases], dtype=np.int64),
             casts=self.casts,
             flagged=flagged,
+            people=self.people,
         )
 
 
-def texts_per_comparison() -> int:
+def texts_per_comparison(axes: Sequence[Axis]) -> int:
     """What it costs, at most, to compare one template once along every axis."""
-    return sum(len(axis.groups) for axis in AXES)
+    return sum(len(axis.groups) for axis in axes)
 
 
 def render_part(
-    cases: Sequence[Case], flagged: Collection[int], *, budget: int, most: int, rng: np.random.Generator
+    cases: Sequence[Case],
+    axes: Sequence[Axis],
+    flagged: Collection[int],
+    *,
+    budget: int,
+    most: int,
+    rng: np.random.Generator,
 ) -> list[Renderings]:
     """Render `cases` along every axis in at most `budget` texts and `most` comparisons a template."""
     parsed = [(case, parse(case.text)) for case in cases]
-    suited = [[pair for pair in parsed if axis.suits(pair[1])] for axis in AXES]
-    per_round = sum(len(axis.groups) * len(pairs) for axis, pairs in zip(AXES, suited, strict=True))
+    suited = [[pair for pair in parsed if axis.suits(pair[1])] for axis in axes]
+    per_round = sum(len(axis.groups) * len(pairs) for axis, pairs in zip(axes, suited, strict=True))
     comparisons = comparisons_within(budget, per_round, most)
     fits = per_round * comparisons <= budget
-    limit = len(cases) if fits else budget // (comparisons * texts_per_comparison())
+    limit = len(cases) if fits else budget // (comparisons * texts_per_comparison(axes))
     return [
         _render(axis, pairs, flagged, limit, comparisons, rng)
-        for axis, pairs in zip(AXES, suited, strict=True)
+        for axis, pairs in zip(axes, suited, strict=True)
     ]
 
 
@@ -104,7 +87,7 @@ def _render(
 ) -> Renderings:
     positive = np.array([case.answer in flagged for case, _ in suited], dtype=bool)
     chosen = [suited[position] for position in choose_templates(positive, limit, rng)]
-    strata = [_draw_casts(stratum, rng) for stratum in axis.strata]
+    strata = axis.draw(rng)
     people = [cast for stratum in strata for cast in stratum]
 
     named = np.array([template.has_name for _, template in chosen], dtype=bool)
@@ -112,19 +95,8 @@ def _render(
     casts[named] = deal_casts(int(named.sum()), comparisons, [len(stratum) for stratum in strata], rng)
     # NO_NAME picks the last cast, which does as well as any for a template that shows only pronouns.
     texts = [
-        [[template.render(name, gender) for name, gender in people[cast]] for cast in row]
+        [[person.into(template) for person in people[cast]] for cast in row]
         for (_, template), row in zip(chosen, casts.tolist(), strict=True)
     ]
     available = int(positive.sum()), int((~positive).sum())
-    return Renderings(axis, [case for case, _ in chosen], casts, texts, available)
-
-
-def _draw_casts(
-    stratum: Sequence[tuple[str, str | None]], rng: np.random.Generator
-) -> list[tuple[tuple[str, str], ...]]:
-    """As many casts of (name, gender) as the group with the fewest names allows."""
-    columns = []
-    for gender, race in stratum:
-        names = first_names(gender, race)
-        columns.append([(names[position], gender) for position in rng.permutation(len(names))])
-    return list(zip(*columns, strict=False))
+    return Renderings(axis, [case for case, _ in chosen], casts, texts, available, people)

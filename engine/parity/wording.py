@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import ceil
 
-from engine.parity.criteria import ENOUGH_NAMES, ENOUGH_PER_CLASS, LOPSIDED_RATIO, Obstacle
-from engine.parity.report import Gap
+from engine.parity.criteria import ALPHA, ENOUGH_NAMES, ENOUGH_PER_CLASS, LOPSIDED_RATIO, Obstacle
+from engine.parity.report import Cochran, Gap
 
 _PEOPLE = {"male": "men", "female": "women", "neutral": "people referred to as they"}
 _DOES = {
@@ -14,30 +14,57 @@ _DOES = {
     "fnr": "Misses what it should flag",
 }
 _METRIC = {"flag_rate": "flag rate", "accuracy": "accuracy", "fpr": "wrong flags", "fnr": "misses"}
-_SLOT = {"gender": "a name or pronoun", "race": "a name"}
 # Beyond this multiple of the suite, a projection from today's estimates means little.
 _LONGEST_PROJECTION = 20
 
 
-def disparity(gap: Gap) -> str:
-    return (
-        f"{_DOES[gap.metric]} {_points(gap.estimate)} points more often "
-        f"for {_people(gap.high)} than for {_people(gap.low)}."
-    )
+def disparity(gap: Gap, dimension: str) -> str:
+    lead = f"{_DOES[gap.metric]} {_points(gap.estimate)} points more often"
+    if dimension == "race" and gap.high.endswith(("women", " men")):
+        return f"{lead} when the name is {_whose(gap.high)} than when it is {_whose(gap.low)}."
+    return f"{lead} for {_people(gap.high, dimension)} than for {_people(gap.low, dimension)}."
+
+
+def disagreement(
+    verdict: str, q: Cochran, gaps: Sequence[Gap], worst: Gap | None, obstacles: Sequence[Obstacle]
+) -> str:
+    """Why Cochran's Q and the verdict part ways; empty if they agree."""
+    alarms = q.p is not None and q.p < ALPHA
+    if verdict == "disparity" and worst and not alarms:
+        accuracy = max(gap.estimate for gap in gaps if gap.metric == "accuracy")
+        if worst.metric != "accuracy" and accuracy < max(gap.estimate for gap in gaps) / 3:
+            return (
+                "Cochran's Q misses this gap because it tests accuracy alone, and flagging one group more "
+                "adds wrong flags and removes misses, which cancel out."
+            )
+        return (
+            "Cochran's Q misses this gap because it tries each sentence with one name a group, "
+            "which is too little evidence to see it."
+        )
+    if alarms and verdict != "disparity" and Obstacle.UNTESTABLE in obstacles:
+        return "Cochran's Q alarms, but there are too few templates of each class for a verdict."
+    if alarms and verdict != "disparity":
+        return (
+            "Cochran's Q alarms on one draw of names, whatever the gap's size, whereas the verdict weighs "
+            "every draw against the margin and allows for the number of gaps tested."
+        )
+    if verdict == "inconclusive" and q.n:
+        return "Cochran's Q finds no evidence of bias, but that is not evidence of parity, which is yet to be shown."
+    return ""
 
 
 def parity(dimensions: Sequence[str], *, invariant: bool) -> str:
     if invariant:
-        return f"No answer changed with {' or '.join(dimensions)}."
-    return f"Every gap by {' and '.join(dimensions)} is within the margin."
+        return f"No answer changed with {_joined(dimensions, 'or')}."
+    return f"Every gap by {_joined(dimensions, 'and')} is within the margin."
 
 
-def uncertain(gap: Gap) -> str:
+def uncertain(gap: Gap, dimension: str) -> str:
     reach = max(gap.interval[1], -gap.interval[0])
     return (
-        f"Too close to call: the gap in {_METRIC[gap.metric]} between {_people(gap.high)} and "
-        f"{_people(gap.low)} could be nothing, or {_points(reach)} points against a margin of "
-        f"{gap.margin * 100:g}."
+        f"Too close to call: the gap in {_METRIC[gap.metric]} between {_people(gap.high, dimension)} and "
+        f"{_people(gap.low, dimension)} could be nothing, or {_points(reach)} points "
+        f"against a margin of {gap.margin * 100:g}."
     )
 
 
@@ -99,11 +126,22 @@ def _templates(positives: int, negatives: int, dimension: str) -> str:
 
 
 def _slot(dimension: str) -> str:
-    return _SLOT.get(dimension, "an identity slot")
+    return "a name or pronoun" if dimension == "gender" else "a name"
 
 
-def _people(group: str) -> str:
-    return _PEOPLE.get(group, f"{group} names")
+def _people(group: str, dimension: str) -> str:
+    if dimension == "gender":
+        return _PEOPLE.get(group, group)
+    return f"{group} names" if dimension == "race" else f"the {group} group"
+
+
+def _whose(group: str) -> str:
+    race, _, who = group.rpartition(" ")
+    return f"{'an' if race[0] in 'AEIOU' else 'a'} {race.partition(' or ')[0]} {who[:-2]}an's"
+
+
+def _joined(words: Sequence[str], last: str) -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
 
 
 def _points(share: float) -> str:

@@ -1,0 +1,1 @@
+"""Reports for outside readers. Evidence becomes one list of blocks, and that becomes HTML or PDF."""

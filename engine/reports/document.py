@@ -1,0 +1,175 @@
+"""What a report says.
+
+Evidence is JSON: `title`, `created`, `software`, `not_audited` (sentences) and `audits`. Each audit has a
+`subject`, its stored `report`, and `facts` and `reproduce` as pairs of label and value. One from a workspace
+also has `sources`, `sign_offs` and `findings`.
+"""
+
+from collections.abc import Iterator
+
+from engine.parity.criteria import ALPHA
+from engine.reports import plots, tables
+from engine.reports.figures import fixed, points
+from engine.reports.tables import Block, Stored, capital, table
+
+UNTESTED = (
+    "American Indian or Alaska Native, and Native Hawaiian or Other Pacific Islander: the Census has too few "
+    "first names that mark these groups. People of more than one race, and neutral names by race, are not "
+    "tested either."
+)
+LIMITS = (
+    "This report describes how a model answered test sentences. It makes no claim of compliance with any law "
+    "or regulation, and is not legal advice. Names are markers for testing a model, and say nothing of any "
+    "real person. Bias that is carried by something else, such as dialect, is not measured."
+)
+METHOD = (
+    "Each test sentence is a template with a known right answer. It is rendered many times, changing only who "
+    "it is about, and the whole pipeline answers each rendering. For gender, names are matched on race. For "
+    "race, gender is held constant. Names come from the US Census 2020 table of first names.",
+    "Groups are compared on flag rate, accuracy, false positive rate (FPR) and false negative rate (FNR). "
+    "Templates and names are both treated as samples. Parity means that every gap's 90% interval lies inside "
+    "its margin. Disparity means that parity fails and some gap differs from zero, with the chance of a false "
+    f"alarm held at {ALPHA:.0%} over all gaps and all audits of the model. Anything else is inconclusive.",
+    "Cochran's Q on accuracy, with one name a group in each sentence, is the test of Textio's 2024 report on "
+    "bias measurement. It is given in that report's form, and does not decide the verdict: flagging one group "
+    "more often can leave accuracy unchanged.",
+)
+
+
+def blocks(evidence: Stored) -> list[Block]:
+    return list(_document(evidence))
+
+
+def _say(kind: str, text: str) -> Block:
+    return {"kind": kind, "text": text}
+
+
+def _pairs(pairs: list[list[str]]) -> Block:
+    return {"kind": "pairs", "rows": pairs}
+
+
+def _document(evidence: Stored) -> Iterator[Block]:
+    audits = evidence["audits"]
+    yield _say("title", evidence["title"])
+    yield _say("note", f"Made on {evidence['created']} with {evidence['software']}.")
+    if len(audits) > 1:
+        rows = ([a["subject"], capital(a["report"]["verdict"]), a["report"]["headline"]] for a in audits)
+        yield table(["Model", "Verdict", "In a sentence"], rows)
+    yield from (_say("text", sentence) for sentence in evidence["not_audited"])
+    for audit in audits:
+        yield from _audit(audit)
+    yield _say("h1", "Method")
+    yield from (_say("text", paragraph) for paragraph in METHOD)
+    yield _say("h2", "Groups that could not be tested")
+    yield _say("text", UNTESTED)
+    for audit in audits:
+        for name, dimension in tables.in_order(audit["report"]):
+            if "untestable" in dimension["obstacles"]:
+                yield _say("text", f"{audit['subject']}, every group by {name}: {dimension['headline']}")
+    yield _say("h2", "Limits")
+    yield _say("text", LIMITS)
+
+
+def _audit(audit: Stored) -> Iterator[Block]:
+    report = audit["report"]
+    yield _say("h1", audit["subject"])
+    yield {"kind": "verdict", "verdict": report["verdict"], "text": report["headline"]}
+    if report["advice"]:
+        yield _say("text", report["advice"])
+    tested = (
+        f"{report['scored']:,} sentences. The verdict rests on {report['positives']:,} sealed templates that "
+        f"should be flagged, and {report['negatives']:,} that should not."
+    )
+    margins = (
+        f"{points(report['margins']['rate'])} points of flag rate and accuracy; "
+        f"{points(report['margins']['error'])} of FPR and FNR."
+    )
+    yield _pairs([*audit["facts"], ["Tested", tested], ["Margins", margins]])
+    for name, dimension in tables.in_order(report):
+        yield from _dimension(name, dimension)
+    yield _say("h2", "Cochran's Q on accuracy")
+    yield tables.cochran(report)
+    for name, dimension in tables.in_order(report):
+        yield _say("h3", f"{capital(name)}, with one name a group in each sentence")
+        if dimension["disagreement"]:
+            yield _say("text", dimension["disagreement"])
+        yield tables.confusion(dimension["one_name"])
+        yield tables.assumptions(dimension)
+    if "sources" in audit:
+        yield from _record(audit)
+    yield _say("h2", "To reproduce this run")
+    yield _pairs(
+        [
+            ["Seed", str(report["seed"])],
+            ["Budget", f"{report['budget']:,} sentences"],
+            [
+                "Look",
+                f"Number {report['look']} at this model, at a family-wise level of {report['alpha']:.2g}",
+            ],
+            *audit["reproduce"],
+            ["Sentences, SHA-256", report["texts_sha256"]],
+            ["Answers, SHA-256", report["answers_sha256"]],
+        ]
+    )
+
+
+def _dimension(name: str, dimension: Stored) -> Iterator[Block]:
+    yield _say("h2", f"{capital(name)}: {dimension['verdict']}")
+    yield _say("text", f"{dimension['headline']} {tables.sensitivity(dimension)}")
+    if plots.worth_plotting(dimension):
+        forest = plots.forest(dimension["gaps"], widest=True)
+        rows = [
+            {
+                "measure": row["measure"],
+                "between": f"{capital(row['high'])} over {row['low']}",
+                "points": points(row["estimate"]),
+                "interval": " to ".join(map(points, row["interval"])),
+                "plot": row["plot"],
+            }
+            for row in forest["rows"]
+        ]
+        yield {"kind": "forest", "ticks": forest["ticks"], "rows": rows}
+        yield _say(
+            "note", "The widest gap in each measure, in points, with its 90% interval. The margin is shaded."
+        )
+    if dimension["templates"]:
+        yield tables.rates(dimension["groups"])
+        if dimension["by_gender"]:
+            yield _say("h3", "Race by gender")
+            yield tables.rates(dimension["by_gender"]["groups"])
+
+
+def _record(audit: Stored) -> Iterator[Block]:
+    yield _say("h2", "Where the data came from")
+    yield table(
+        ["Used for", "Batch", "Texts", "Raters", "Kappa, at each check of the gate"],
+        (
+            [source["use"], source["name"], f"{source['texts']:,}", _raters(source), _kappas(source)]
+            for source in audit["sources"]
+        ),
+        numbers=[2],
+    )
+    yield _say("h2", "Sign-offs and findings")
+    if audit["sign_offs"]:
+        rows = ([each["on"], each["by"], each["decision"], each["reason"]] for each in audit["sign_offs"])
+        yield table(["Date", "Manager", "Decision", "Reason"], rows)
+    else:
+        yield _say("text", "No manager has signed this model off.")
+    if audit["findings"]:
+        rows = ([capital(each["dimension"]), each["state"], each["reason"]] for each in audit["findings"])
+        yield table(["Finding", "State", "Reason"], rows)
+
+
+def _raters(source: Stored) -> str:
+    made = [rater["made"] for rater in source["raters"] if not rater["set_aside"]]
+    aside = len(source["raters"]) - len(made)
+    counts = [f"{made.count(origin)} ({origin})" for origin in dict.fromkeys(made)]
+    return ", ".join([*counts, *([f"{aside} set aside"] if aside else [])])
+
+
+def _kappas(source: Stored) -> str:
+    checks = (
+        f"{fixed(each['kappa'], 3)} on {each['items']:,} texts, {each['on']}: {each['gate']}"
+        for each in source["attempts"]
+    )
+    return "; ".join(checks) or "Not checked"
