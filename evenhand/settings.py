@@ -7,6 +7,8 @@ from urllib.parse import quote
 import dj_database_url
 from platformdirs import user_data_path
 
+from evenhand.api_settings import *  # noqa: F403
+
 DEMO = bool(os.environ.get("EVENHAND_DEMO"))
 DATA_DIR = (
     Path(
@@ -28,7 +30,9 @@ MODEL_HOSTS = os.environ.get("EVENHAND_MODEL_HOSTS", "").replace(",", " ").split
 
 INSTALLED_APPS = [
     "evenhand",
+    "api",
     "retraining",
+    "monitoring",
     "audits",
     "annotation",
     "catalog",
@@ -41,6 +45,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -118,9 +124,12 @@ JOB_TIME_LIMIT = 6 * 60 * 60
 # An app never calls one above it; what must travel upward is picked up by these, in this order.
 SWEEPS = [
     "annotation.actions.gate.sweep",
+    "monitoring.sweep.sweep",
+    "retraining.automatic.sweep",
     "retraining.sweep.sweep",
     *(["evenhand.demo.story.sweep"] if DEMO else []),
     "jobs.runner.sweep",
+    "monitoring.delivery.sweep",
 ]
 
 LOGGING = {

@@ -1,0 +1,1 @@
+"""The REST API: tokens, limits, and thin callers of the other apps' actions."""

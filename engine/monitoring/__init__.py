@@ -1,0 +1,1 @@
+"""Telling a real change in production from ordinary variation."""

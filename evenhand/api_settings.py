@@ -1,0 +1,45 @@
+"""Settings for the API and for notices, from the environment."""
+
+import os
+
+# The requests that one web process works on at once. It is below the server's threads, so pages keep some.
+API_AT_ONCE = int(os.environ.get("EVENHAND_API_AT_ONCE", 6))
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["api.authentication.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["api.authentication.HasPurpose"],
+    "DEFAULT_THROTTLE_CLASSES": ["api.limits.TokenRate"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "api.schema.Schema",
+    "EXCEPTION_HANDLER": "api.errors.respond",
+    "URL_FORMAT_OVERRIDE": None,
+    # JSON may carry half of a surrogate pair, which has no UTF-8 form to be quoted back in.
+    "UNICODE_JSON": False,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Evenhand",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "Make a token on a project's API tokens page, and send it as `Authorization: Bearer TOKEN`."
+    ),
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
+    # Swagger UI would otherwise send the schema's address to its makers' validator.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+# With no host, no mail is sent.
+EMAIL_HOST = os.environ.get("EVENHAND_SMTP_HOST", "")
+EMAIL_PORT = int(os.environ.get("EVENHAND_SMTP_PORT", 587))
+EMAIL_HOST_USER = os.environ.get("EVENHAND_SMTP_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("EVENHAND_SMTP_PASSWORD", "")
+EMAIL_USE_SSL = os.environ.get("EVENHAND_SMTP_SECURITY") == "tls"
+EMAIL_USE_TLS = os.environ.get("EVENHAND_SMTP_SECURITY") not in ("tls", "none")
+EMAIL_TIMEOUT = 5
+DEFAULT_FROM_EMAIL = os.environ.get("EVENHAND_MAIL_FROM", "evenhand@localhost")
