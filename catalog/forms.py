@@ -47,7 +47,6 @@ class QuestionForm(WordingForm, GuidelineForm):
         initial="Yes",
         max_length=ANSWER_LENGTH,
         required=False,
-        help_text="If you will upload labels, spell both answers as your file does.",
     )
     no = forms.CharField(label="The other answer", initial="No", max_length=ANSWER_LENGTH, required=False)
     answers = forms.CharField(

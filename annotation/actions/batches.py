@@ -1,18 +1,30 @@
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.db.models import Max
 
 from accounts.errors import Refused
 from accounts.events import record
+from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import shut_gate
 from annotation.models import Batch, Gate, Slot
 from annotation.queries import history
 from catalog.actions import revise_guideline
+from catalog.bulk import chunks, insert
 from catalog.models import Question
+
+IN_A_SHUT_BATCH = (
+    "repeat texts of a batch whose gate is shut, and can only be labelled again in a fresh round"
+)
+
+
+def asked_together(question: Question, also: Sequence[Question]) -> list[Question]:
+    if any(other.project_id != question.project_id for other in also):
+        raise Refused("Only questions of one project can be asked together.")
+    return list(dict.fromkeys([question, *also]))
 
 
 def start_batch(
@@ -24,8 +36,12 @@ def start_batch(
     actor: User,
     previous: Batch | None = None,
     on_show: bool = False,
+    also: Sequence[Question] = (),
 ) -> Gate:
-    """An empty batch, for an action that has checked its own permission and will fill it."""
+    """An empty batch, for an action that has checked its own permission and will fill it.
+
+    It has a gate for each question in `also` too.
+    """
     batch = Batch.objects.create(
         project=question.project,
         name=name,
@@ -35,12 +51,24 @@ def start_batch(
         on_show=on_show,
         created_by=actor,
     )
-    return Gate.objects.create(batch=batch, question=question)
+    gate, *_ = (Gate.objects.create(batch=batch, question=each) for each in asked_together(question, also))
+    return gate
+
+
+def growing(gate: Gate) -> list[Gate]:
+    """Lock the gates of a batch that is about to take more texts, all of which its raters would answer."""
+    gates = [locked(each) for each in gate.batch.gates.order_by("pk")]
+    if not all(map(history.may_grow, gates)):
+        raise Refused("Texts can only be added to a batch that is shut for want of them, on every question.")
+    return gates
 
 
 def add_items(batch: Batch, items: Collection[int]) -> None:
-    link = Batch.items.through
-    link.objects.bulk_create([link(batch_id=batch.pk, item_id=item) for item in items], ignore_conflicts=True)
+    links = Batch.items.through.objects.filter(batch=batch)
+    new = set(items)
+    for chunk in chunks(items) if links.exists() else ():
+        new.difference_update(links.filter(item__in=chunk).values_list("item", flat=True))
+    insert(Batch.items.through, ["item"], zip(sorted(new)), batch=batch.pk)
 
 
 def queue_items(batch: Batch, items: Collection[int]) -> None:
@@ -48,26 +76,33 @@ def queue_items(batch: Batch, items: Collection[int]) -> None:
     add_items(batch, items)
     first = (batch.slots.aggregate(last=Max("position"))["last"] or 0) + 1
     shuffled = random.Random(batch.pk).sample(sorted(items), len(items))
-    Slot.objects.bulk_create(
-        Slot(batch_id=batch.pk, item_id=item, position=position)
-        for position, item in enumerate(shuffled, first)
-        for _ in range(batch.raters_needed)
-    )
+    places = sorted(zip(shuffled, range(first, first + len(shuffled)), strict=True))
+    slots = (place for place in places for _ in range(batch.raters_needed))
+    insert(Slot, ["item", "position"], slots, batch=batch.pk)
+    Batch.objects.filter(pk=batch.pk).update(masks_due=True)
 
 
 @transaction.atomic
 def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate:
-    """Label a shut batch's items again from scratch. Its attempts stay on the new round's record."""
+    """Label a shut batch's items again from scratch. Its attempts stay on the new round's record.
+
+    The round also asks the batch's other questions whose gates are shut.
+    """
     require(actor, Permission.STEER, gate.project)
     gate = shut_gate(gate)
     if raters < 2:
         raise Refused("Agreement takes at least two raters for each text.")
     revised = revise_guideline(gate.question, guideline, actor=actor)
-    for attempt in history.attempts(gate):
-        if attempt.agreement["kappa"] is not None and attempt.guideline.text.split() == revised.text.split():
-            raise Refused(
-                "Revise the guideline first. Under the same one, a second try could pass by luck alone."
-            )
+    others = [shut_gate(each) for each in gate.batch.gates.filter(state=Gate.State.SHUT).exclude(pk=gate.pk)]
+    for each in (gate, *others):
+        words = each.question.guideline.text.split()
+        for attempt in history.attempts(each):
+            if attempt.agreement["kappa"] is not None and attempt.guideline.text.split() == words:
+                whose = "" if each is gate else f" of {each.question}, which this batch also asks,"
+                raise Refused(
+                    f"Revise the guideline{whose} first. "
+                    "Under the same one, a second try could pass by luck alone."
+                )
     batch, number = gate.batch, 2
     first = batch
     while first.previous:
@@ -80,7 +115,9 @@ def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate
         actor=actor,
         previous=batch,
         on_show=batch.on_show,
+        also=[each.question for each in others],
     )
+    Batch.objects.filter(pk=fresh.batch_id).update(masked=batch.masked, priority=batch.priority)
     queue_items(fresh.batch, list(batch.items.values_list("pk", flat=True)))
     record(actor, "batch.repeated", fresh, f"Started {fresh} under guideline {revised.version}.")
     return fresh

@@ -9,27 +9,26 @@ from django.db import transaction
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.locks import locked
-from accounts.models import Project, User
+from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions import batches
 from annotation.actions.gate import check, reopen
-from annotation.models import Batch, Gate, Label, Origin, Rater, Ruling
-from annotation.queries.history import may_grow
-from catalog.items import draft_item, store_items
-from catalog.models import Item, Question
+from annotation.actions.imported import answer_indexes, store_labels
+from annotation.models import Gate, Origin, Ruling
+from annotation.queries.standing import standing
+from catalog.bulk import insert
+from catalog.items import Draft, draft_item, store_items
+from catalog.models import Purpose, Question
 from engine.errors import BadInput
-from engine.formats import Sheet, Vote, fold
+from engine.formats import Part, Sheet, Vote
 
-# Fewer identical labels than this can be chance, and are too few to open a gate.
-FEWEST_COPIED = 20
 ALREADY_HERE = "were already here"
-IN_A_SHUT_BATCH = (
-    "repeat texts of a batch whose gate is shut, and can only be labelled again in a fresh round"
-)
 
 
 @dataclass
 class Uploaded:
+    """`gates` is empty when the texts were only kept for later."""
+
     gates: list[Gate] = field(default_factory=list)
     items: int = 0
     labels: int = 0
@@ -38,7 +37,16 @@ class Uploaded:
     @property
     def summary(self) -> str:
         added = f"Added {self.items:,} texts and {self.labels:,} labels."
-        return " ".join([added, *(f"{count:,} {why}." for why, count in self.skipped.items())])
+        return " ".join([added, *(f"{count:,} {why}." for why, count in self.skipped.items() if count)])
+
+
+@dataclass
+class _Placed:
+    """A file's rows as one question sees them. A row that it has met may have a gate for its labels."""
+
+    new: list[int] = field(default_factory=list)
+    homes: dict[int, Gate | None] = field(default_factory=dict)
+    barred: Counter[str] = field(default_factory=Counter)
 
 
 def upload(
@@ -50,60 +58,85 @@ def upload(
     raters: int,
     origin: str = Origin.IMPORT,
     into: Gate | None = None,
+    also: Sequence[Question] = (),
+    queue: bool = True,
     actor: User,
 ) -> Uploaded:
     """Add a file's texts to new batches, or to the batch `into`.
 
-    Labelled texts go straight to the gate, and the others to `raters` linguists each. Evidence only
-    accumulates: a text that has been asked about stays in its batch, which another rater's labels may join
-    while it is shut. So leaving rows out of a file and uploading it again opens nothing.
+    Labelled texts go straight to the gate, and the others to `raters` linguists each, who answer the
+    questions in `also` in the same reading. Without `queue` those wait until a batch is built from them.
+
+    Evidence only accumulates: a text that has been asked about stays in its batch, which another rater's
+    labels may join while it is shut. So leaving rows out of a file and uploading it again opens nothing.
     """
-    require(actor, Permission.ADMINISTER, question.project)
+    project = question.project
+    require(actor, Permission.ADMINISTER, project)
+    questions = batches.asked_together(question, also)
     if any(not entry.text for entry in sheet.items):
-        raise BadInput("The file has no column of texts. Name that column `text` and upload it again.")
-    answers = _answer_indexes(question, [*sheet.votes, *sheet.rulings])
-    drafts = [draft_item(question.project, entry, purpose) for entry in sheet.items]
+        raise BadInput("The file has no column of texts. Say which column holds them, or name it `text`.")
+    if not queue and (purpose != Purpose.TRAINING or into or also):
+        raise Refused("Only training texts can be kept for later. Choose their questions with each batch.")
+    if into and (also or len(sheet.parts) > 1):
+        raise Refused("Texts that join a batch take its questions, and cannot come from several batches.")
+    answers = answer_indexes(question, [*sheet.votes, *sheet.rulings])
+    drafts = [draft_item(entry, _stricter(entry.purpose, purpose)) for entry in sheet.items]
     voted = {vote.item for vote in sheet.votes}
 
     with transaction.atomic():
-        locked(question.project)
-        if into and not may_grow(into := locked(into)):
-            raise Refused("Texts can only be added to a batch that is shut for want of them.")
-        result = Uploaded()
-        homes, new = _place(question, drafts, result.skipped)
-        for row, home in homes.items():
-            if row not in voted or home is None:
-                result.skipped[ALREADY_HERE] += 1
-        ids = store_items(question.project, {row: drafts[row] for row in [*new, *homes]}, adopt=new)
-        gates = {row: home for row, home in homes.items() if home and row in voted}
+        locked(project)
+        growing = batches.growing(into) if into else []
+        placed = {each: _place(each, drafts) for each in questions}
+        own = placed[question]
+        wanted = {row for rows in placed.values() for row in rows.new}
+        before = project.items.count() if not queue else 0
+        ids = store_items(project, {row: drafts[row] for row in sorted({*wanted, *own.homes})}, adopt=wanted)
+        started: list[Gate] = []
 
-        labelled, unlabelled = [row for row in new if row in voted], [row for row in new if row not in voted]
-        for rows, add, suffix in (
-            (labelled, batches.add_items, ""),
-            (unlabelled, batches.queue_items, " (unlabelled rows)" if labelled else ""),
-        ):
-            if rows:
-                gate = into or batches.start_batch(
-                    question, name=name + suffix, purpose=purpose, raters=raters, actor=actor
-                )
-                add(gate.batch, [ids[row] for row in rows])
-                gates |= dict.fromkeys(rows, gate)
+        def start(asked: Sequence[Question], title: str, meant_for: str) -> Gate:
+            gate = into or batches.start_batch(
+                asked[0], also=asked[1:], name=title[:300], purpose=meant_for, raters=raters, actor=actor
+            )
+            started.extend(growing or gate.batch.gates.all())
+            return gate
 
-        labels = _new_labels(question.project, sheet.votes, gates, ids, answers, origin)
-        _refuse_copies(labels)
-        Label.objects.bulk_create(labels)
-        Ruling.objects.bulk_create(
-            Ruling(gate=gates[ruling.item], item_id=ids[ruling.item], answer=answers[ruling.answer])
-            for ruling in sheet.rulings
-            if ruling.item in gates and ruling.item not in homes
+        gates: dict[tuple[str, int], Gate] = {}
+        for key, members in _labelled_parts(sheet, set(own.new)).items():
+            part = sheet.parts.get(key, Part("", ""))
+            gate = start([question], part.name or name, _stricter(part.purpose, purpose))
+            batches.add_items(gate.batch, [ids[row] for row in members])
+            gates |= {(key, row): gate for row in members}
+        for (asked, meant_for), rows in _unlabelled(placed, voted, drafts).items() if queue else ():
+            gate = start(asked, name + (" (unlabelled rows)" if voted else ""), meant_for)
+            batches.queue_items(gate.batch, [ids[row] for row in rows])
+
+        def gate_for(vote: Vote) -> Gate | None:
+            return gates.get((vote.part, vote.item)) or own.homes.get(vote.item)
+
+        labels = store_labels(
+            question,
+            [(vote, home) for vote in sheet.votes if (home := gate_for(vote))],
+            ids=ids,
+            answers=answers,
+            origin=origin,
+            known=[ids[row] for row, home in own.homes.items() if home and row in voted],
         )
-        changed = {gates[row] for row in new} | {label.gate for label in labels}
-        if not changed:
-            reason = IN_A_SHUT_BATCH if result.skipped[IN_A_SHUT_BATCH] else ALREADY_HERE
+        ruled = [(gates[r.part, r.item], r) for r in sheet.rulings if (r.part, r.item) in gates]
+        insert(Ruling, ("gate", "item", "answer"), [(g.pk, ids[r.item], answers[r.answer]) for g, r in ruled])
+
+        added = len(wanted) if queue else max(project.items.count() - before, len(wanted & voted))
+        gained = {label.item for label in labels}
+        result = Uploaded(items=added, labels=len(labels), skipped=own.barred)
+        result.skipped[ALREADY_HERE] += len(wanted) - added
+        result.skipped[ALREADY_HERE] += sum(ids[row] not in gained for row in own.homes if row not in wanted)
+        joined = {label.gate for label in labels}
+        changed = {*started, *(home for home in own.homes.values() if home and home.pk in joined)}
+        if not changed and not added:
+            reason = batches.IN_A_SHUT_BATCH if own.barred[batches.IN_A_SHUT_BATCH] else ALREADY_HERE
             raise Refused(f"Nothing was added: the file's rows {reason}.")
         result.gates = sorted(changed, key=lambda gate: gate.pk)
-        result.items, result.labels = len(new), len(labels)
-        record(actor, "file.uploaded", result.gates[0], f"Uploaded {name} to {question}. {result.summary}")
+        subject = result.gates[0] if changed else question
+        record(actor, "file.uploaded", subject, f"Uploaded {name} to {question}. {result.summary}")
         for gate in result.gates:
             reopen(gate)
             check(gate, actor=actor)
@@ -111,102 +144,51 @@ def upload(
     return result
 
 
-def _answer_indexes(question: Question, votes: Sequence[Vote]) -> dict[str, int]:
-    """The index of each answer, as the file spells it."""
-    known = {fold(answer): index for index, answer in enumerate(question.answers)}
-    indexes: dict[str, int] = {}
-    for vote in votes:
-        if vote.answer not in indexes:
-            if fold(vote.answer) not in known:
-                expected = ", ".join(f"“{answer}”" for _, answer in question.choices)
-                used = Counter(each.answer[:100] for each in votes).most_common(8)
-                raise BadInput(
-                    f"{vote.where}: “{vote.answer[:100]}” is not an answer to {question}, whose answers are "
-                    f"{expected}. The file uses {', '.join(f'“{answer}”' for answer, _ in used)}. "
-                    "Correct the file, or reword the question's answers to match it."
-                )
-            indexes[vote.answer] = known[fold(vote.answer)]
-    return indexes
+def _stricter(in_the_file: str, chosen: str) -> str:
+    """A text that was exported as gold or as a template does not come back for training."""
+    return in_the_file if in_the_file in ("gold", "audit") else str(chosen)
 
 
-def _place(
-    question: Question, drafts: Sequence[Item], skipped: Counter[str]
-) -> tuple[dict[int, Gate | None], list[int]]:
-    """The rows already asked about, each with its batch if that can take more labels; and the new rows."""
-    gates = {gate.batch_id: gate for gate in question.gates.select_for_update(no_key=True).order_by("pk")}
-    repeated = set(Batch.objects.filter(previous__in=gates).values_list("previous", flat=True))
-    shut = {batch for batch, gate in gates.items() if gate.state == Gate.State.SHUT}
-    # Where raters were never compared there is no result to get round.
-    failed = {batch for batch in shut if gates[batch].attempts.filter(agreement__items__gt=0).exists()}
-    asked: dict[str, Gate | None] = {}
-    barred: dict[str, str] = {}
-    members = Batch.items.through.objects.filter(batch__in=gates).order_by("batch")
-    for batch, key, family in members.values_list("batch", "item__key", "item__family"):
-        asked[key] = gates[batch] if batch in shut and batch not in repeated else None
-        # Batches come in order, so a family's latest round decides.
-        if batch in failed:
-            barred[family] = IN_A_SHUT_BATCH
-        elif family in barred and gates[batch].state == Gate.State.OPEN:
-            barred[family] = ALREADY_HERE
-
-    homes, new = {}, []
+def _place(question: Question, drafts: Sequence[Draft]) -> _Placed:
+    known, placed = standing(question, (draft.family for draft in drafts)), _Placed()
+    seen = set()
     for row, draft in enumerate(drafts):
-        if draft.key in asked:
-            homes[row] = asked[draft.key]
-        elif draft.family in barred:
-            skipped[barred[draft.family]] += 1
+        if draft.key in known.asked:
+            placed.homes[row] = known.asked[draft.key]
+        elif draft.family in known.failed:
+            placed.barred[batches.IN_A_SHUT_BATCH] += 1
+        elif draft.family in known.redeemed or draft.key in seen:
+            placed.barred[ALREADY_HERE] += 1
         else:
-            new.append(row)
-    return homes, new
+            placed.new.append(row)
+            seen.add(draft.key)
+    return placed
 
 
-def _new_labels(
-    project: Project,
-    votes: Sequence[Vote],
-    gates: dict[int, Gate],
-    ids: dict[int, int],
-    answers: dict[str, int],
-    origin: str,
-) -> list[Label]:
-    """The file's labels, less those whose rater has answered before: a second thought is not blind."""
-    votes = [vote for vote in votes if vote.item in gates]
-    known = {fold(rater.name): rater for rater in project.raters.filter(origin=origin, user=None)}
-    raters = {}
-    for name in sorted({vote.rater for vote in votes}):
-        shown = name or "Unnamed"
-        raters[name] = known.get(fold(shown)) or project.raters.create(name=shown, origin=origin)
-    given = set(Label.objects.filter(gate__in=set(gates.values())).values_list("item", "rater"))
-    return [
-        Label(
-            gate=gates[vote.item],
-            item_id=ids[vote.item],
-            rater_id=raters[vote.rater].pk,
-            answer=answers[vote.answer],
-            origin=origin,
-        )
-        for vote in votes
-        if (ids[vote.item], raters[vote.rater].pk) not in given
-    ]
+def _labelled_parts(sheet: Sheet, new: set[int]) -> dict[str, set[int]]:
+    """The new rows that have labels, by the batch that they were exported from, oldest first."""
+    parts: dict[str, set[int]] = {key: set() for key in ["", *sheet.parts]}
+    for vote in sheet.votes:
+        if vote.item in new:
+            parts[vote.part].add(vote.item)
+    # Padding sorts batches' numbers by their value, whatever the order of the file's rows.
+    return {key: parts[key] for key in sorted(parts, key=lambda key: key.zfill(20)) if parts[key]}
 
 
-def _refuse_copies(labels: Sequence[Label]) -> None:
-    """Raters who come again under other names would agree with themselves, and so open the gate."""
-    arriving: dict[int, set[tuple[int, int]]] = defaultdict(set)
-    for label in labels:
-        if label.origin != Origin.MODEL:
-            arriving[label.rater_id].add((label.item_id, label.answer))
-    givers: dict[tuple[int, int], set[int]] = defaultdict(set)
-    stored = Label.objects.filter(gate__in={label.gate_id for label in labels}).exclude(origin=Origin.MODEL)
-    for item, answer, rater in stored.values_list("item", "answer", "rater"):
-        givers[item, answer].add(rater)
-    originals = {
-        rater: min(same)
-        for rater, given in arriving.items()
-        if (same := set.intersection(*(givers[label] for label in given)))
-    }
-    if sum(len(arriving[rater]) for rater in originals) >= FEWEST_COPIED:
-        copy, original = (Rater.objects.get(pk=pk) for pk in next(iter(originals.items())))
-        raise Refused(
-            f"Nothing was added: every label of {copy} repeats one of {original}, so they look like one "
-            "rater under two names. If they are two people, start a fresh round from the batch's page."
-        )
+def _unlabelled(
+    placed: dict[Question, _Placed], voted: set[int], drafts: Sequence[Draft]
+) -> dict[tuple[tuple[Question, ...], str], list[int]]:
+    """The rows for linguists, by the questions that they lack and their purpose.
+
+    The file's labels answer the first question alone.
+    """
+    questions = list(placed)
+    lacking: dict[int, tuple[int, ...]] = defaultdict(tuple)
+    for number, rows in enumerate(placed.values()):
+        for row in rows.new:
+            if number or row not in voted:
+                lacking[row] += (number,)
+    groups = defaultdict(list)
+    for row, numbers in lacking.items():
+        groups[numbers, drafts[row].purpose].append(row)
+    return {(tuple(questions[n] for n in numbers), use): rows for (numbers, use), rows in groups.items()}

@@ -1,15 +1,32 @@
+from typing import Any
+
 from django import forms
 
 from annotation.forms.labelling import raters_field
-from annotation.models import Origin
-from catalog.models import Purpose
+from annotation.models import Gate, Origin
+from catalog.models import Purpose, Question
 from engine.formats import MAX_BYTES
 
 
+def other_questions(question: Question) -> dict[str, forms.Field]:
+    """The field `also`, if the project has other questions."""
+    others = question.project.questions.exclude(pk=question.pk).order_by("name")
+    field = forms.ModelMultipleChoiceField(
+        others,
+        label="Also ask, in the same reading",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Each question has a gate of its own.",
+    )
+    return {"also": field} if others.exists() else {}
+
+
 class UploadForm(forms.Form):
+    staged = forms.CharField(required=False)
     file = forms.FileField(
+        required=False,
         max_length=255,
-        help_text=f"CSV, TSV, JSON Lines or plain lines, in UTF-8, up to {MAX_BYTES // 2**20} MB.",
+        help_text=f"Excel, CSV, TSV, JSON, JSON Lines or plain lines, up to {MAX_BYTES // 2**20} MB.",
     )
     purpose = forms.ChoiceField(
         label="What are these texts for?",
@@ -32,9 +49,26 @@ class UploadForm(forms.Form):
         initial=Origin.IMPORT,
         widget=forms.RadioSelect,
     )
-    columns = forms.CharField(
-        label="Raters' columns",
+    later = forms.BooleanField(
+        label="Keep unlabelled texts for later, and choose batches from them",
         required=False,
-        max_length=2000,
-        help_text="Only if each rater has a column of their own: those columns' names, with commas between.",
     )
+
+    def __init__(self, *args: Any, question: Question, into: Gate | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.into = into
+        if into:
+            del self.fields["purpose"], self.fields["raters"], self.fields["later"]
+        else:
+            self.fields |= other_questions(question)
+
+    def clean(self) -> dict[str, Any]:
+        """The file, and the options of `upload`."""
+        values = self.cleaned_data
+        if not (values.get("file") or values.get("staged") or self.has_error("file")):
+            self.add_error("file", "Choose a file.")
+        if self.into:
+            batch = self.into.batch
+            return {**values, "into": self.into, "purpose": batch.purpose, "raters": batch.raters_needed}
+        values["queue"] = not values.pop("later")
+        return values

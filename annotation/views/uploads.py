@@ -1,16 +1,22 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
+from django.shortcuts import redirect, render
 
-from accounts.pages import Request, bind, form_page, load
+from accounts.errors import Refused
+from accounts.pages import Request, bind, load
 from accounts.permissions import Permission
+from annotation import staging
 from annotation.actions import uploads
 from annotation.forms.files import UploadForm
+from annotation.forms.mapping import Mapped
 from annotation.models import Gate
 from catalog.models import Purpose, Question
-from engine.formats import MAX_BYTES, read_sheet
+from engine.errors import BadInput
+from engine.formats import MAX_BYTES, Preview, Sheet, preview
+
+TEXTS_SHOWN = 5
 
 
 def upload(request: Request, pk: int) -> HttpResponse:
@@ -23,24 +29,62 @@ def add_texts(request: Request, pk: int) -> HttpResponse:
 
 
 def _upload(request: Request, question: Question, into: Gate | None) -> HttpResponse:
-    form = bind(request, UploadForm, initial={"purpose": request.GET.get("purpose", Purpose.TRAINING)})
-    fixed: dict[str, Any] = (
-        {"purpose": into.batch.purpose, "raters": into.batch.raters_needed} if into else {}
-    )
-    for name in fixed:
-        del form.fields[name]
-
-    def store(file: UploadedFile, columns: str, **options: Any) -> Gate:
-        name = file.name or "upload"
-        named = [column.strip() for column in columns.split(",") if column.strip()]
-        sheet = read_sheet(file.read(MAX_BYTES + 1), name, raters=named)
-        result = uploads.upload(question, sheet, name=name, into=into, actor=request.user, **options, **fixed)
-        messages.success(request, result.summary)
-        for warning in sheet.warnings:
-            messages.warning(request, warning)
-        return result.gates[0]
-
+    """Import a file at once, unless a preview was asked for or something in the file needs a decision."""
+    initial = {"purpose": request.GET.get("purpose", Purpose.TRAINING)}
+    form = bind(request, UploadForm, question=question, into=into, initial=initial)
     title = f"Add texts to {into}" if into else "Upload texts"
-    return form_page(
-        request, form, store, "annotation/upload.html", question=question, title=title, button="Upload"
-    )
+    context: dict[str, Any] = {"form": form, "question": question, "title": title}
+    if request.method != "POST":
+        return render(request, "annotation/upload.html", context)
+
+    valid, options = form.is_valid(), dict(form.cleaned_data)
+    file, token = options.pop("file", None), options.pop("staged", "")
+    # The choices made for one file say nothing about the next.
+    mapped = Mapped(question, {} if file else request.POST)
+    seen = None
+    try:
+        if file or token:
+            staged = (
+                staging.Staged(file.name, file.read(MAX_BYTES + 1))
+                if file
+                else staging.fetch(token, request.user)
+            )
+            seen = preview(staged.data, staged.name, columns=mapped.columns)
+            if seen.sheet is None:
+                raise BadInput(seen.problem)
+            context["doubt"] = bool(file) and _may_hide_labels(seen, seen.sheet)
+            if valid and "preview" not in request.POST and not context["doubt"]:
+                done = _store(request, question, mapped.apply(seen.sheet), name=staged.name, **options)
+                staging.discard(token, request.user)
+                return done
+    except (Refused, BadInput) as refusal:
+        form.add_error(None, str(refusal))
+    if seen and (seen.sheet or seen.columns):
+        context |= mapped.choices(seen) | {
+            "staged": staging.keep(staged, request.user),
+            "name": staged.name,
+            "sheet": seen.sheet,
+            "first": _first_texts(seen.sheet) if seen.sheet else [],
+        }
+    return render(request, "annotation/upload.html", context)
+
+
+def _may_hide_labels(seen: Preview, sheet: Sheet) -> bool:
+    """Labels under a name that the reader does not know would be lost, and their texts labelled again."""
+    return not sheet.votes and any(not column.role for column in seen.columns)
+
+
+def _first_texts(sheet: Sheet) -> list[dict[str, Any]]:
+    votes = [vote for vote in sheet.votes if vote.item < TEXTS_SHOWN]
+    return [
+        {"entry": entry, "votes": [vote for vote in votes if vote.item == row][:12]}
+        for row, entry in enumerate(sheet.items[:TEXTS_SHOWN])
+    ]
+
+
+def _store(request: Request, question: Question, sheet: Sheet, **options: Any) -> HttpResponse:
+    result = uploads.upload(question, sheet, actor=request.user, **options)
+    messages.success(request, result.summary)
+    for warning in sheet.warnings:
+        messages.warning(request, warning)
+    return redirect(result.gates[0]) if result.gates else redirect("browse", question.pk)

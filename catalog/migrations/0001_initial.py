@@ -419,6 +419,10 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["project", "family"], name="items_by_family"),
+        ),
         migrations.AddConstraint(
             model_name="item",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="item_stored_once"),

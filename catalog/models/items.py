@@ -31,3 +31,4 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_stored_once")]
+        indexes = [models.Index(fields=["project", "family"], name="items_by_family")]

@@ -176,7 +176,8 @@ def roles(header: Sequence[str], layout: Layout | None = None) -> list[str]:
     if layout is None:
         return [role_of(name) or ("group" if group_of(name) else "") for name in header]
     taken: dict[int | None, str] = {getattr(layout, role): role for role in NAMES}
-    taken |= dict.fromkeys(layout.raters, "raters") | dict.fromkeys(layout.groups, "group")
+    for role, columns in (("raters", layout.raters), ("group", layout.groups)):
+        taken.update((column, role) for column in columns)
     return [taken.get(column, "") for column in range(len(header))]
 
 

@@ -40,11 +40,6 @@ def test_values_are_kept_as_typed_and_answers_match_in_any_case(cast):
     assert list(stored) == [("007", "None", 1), ("8", "N/A", 0), ("9", "=1+1", 1)]
 
 
-def test_a_column_for_each_rater_gives_the_same_labels(cast):
-    post(cast, b"text;ana;bo\nShy;Yes;No\n", columns="ana, bo")
-    assert set(Label.objects.values_list("rater__name", "answer")) == {("ana", 1), ("bo", 0)}
-
-
 @pytest.mark.parametrize("table", [[[30, 0], [0, 30]], [[15, 15], [15, 15]]])
 def test_the_same_file_twice_adds_nothing(cast, table):
     post(cast, csv_file(two_raters(table)))

@@ -1,1 +1,11 @@
-RULES = {"upload": {"admin"}, "add-texts": {"admin"}}
+from tests.routes import READERS, STEERERS
+
+RULES = {
+    "upload": {"admin"},
+    "add-texts": {"admin"},
+    "browse": READERS,
+    "item": READERS,
+    "export": STEERERS,
+    "build-batch": STEERERS,
+}
+ROWS = {"texts": lambda question: question.project.items.filter(purpose="training").first()}

@@ -1,0 +1,136 @@
+"""Exports of a question's texts, labels and rulings, in the layout that `engine.formats.own` reads back."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+
+from accounts.errors import Refused
+from accounts.events import record
+from accounts.models import User
+from accounts.permissions import Permission, require
+from annotation.models import Origin, Ruling
+from annotation.queries.browsing import Search, View, every_match
+from annotation.queries.raters import distinct_names
+from catalog.models import Item, Question
+from engine.formats import FORMATS, own
+
+NO_ANSWER = ("", "", "", "item", *[""] * 7)
+# Its columns from "rater" to "gate".
+Answer = tuple[str, ...]
+
+
+@transaction.atomic
+def export(question: Question, search: Search, *, format: str, actor: User) -> Iterator[bytes]:
+    """A file of the texts that `search` finds, made as it is read, less those that `actor` may yet label.
+
+    Only an admin's has the audit's templates.
+    """
+    require(actor, Permission.STEER, question.project)
+    if format not in FORMATS:
+        raise Refused(f"An export can be {', '.join(FORMATS)}.")
+    view = View(question, actor)
+    if next(_runs(view, search), None) is None:
+        held_back = (
+            " Texts that you may yet label are held back until their batch ends." if view.veils else ""
+        )
+        raise Refused(f"There is nothing to export.{held_back}")
+    which = "every text" if search == Search() else "chosen texts"
+    record(actor, "labels.exported", question, f"Exported {which} of {question} as {FORMATS[format].name}.")
+    return _file(view, search, format)
+
+
+def _text(field: str) -> Cast:
+    """Decoding each row's JSON and time would take longer than all the rest of an export."""
+    return Cast(field, TextField())
+
+
+def _among(field: str, ids: list[int]) -> Q:
+    """True of those ids, and perhaps of a few between them: a range is far quicker than a list."""
+    if ids[-1] - ids[0] < 4 * len(ids):
+        return Q(**{f"{field}__gte": ids[0], f"{field}__lte": ids[-1]})
+    return Q(**{f"{field}__in": ids})
+
+
+def _runs(view: View, search: Search) -> Iterator[list[tuple[Any, ...]]]:
+    for ids in every_match(view, search, templates=Permission.ADMINISTER in view.held):
+        items = Item.objects.filter(_among("pk", ids)).exclude(view.veiled()).order_by("pk")
+        rows = items.values_list("pk", "source_id", "text", "purpose", "template", _text("groups"))
+        wanted = set(ids)
+        if run := [row for row in rows if row[0] in wanted]:
+            yield run
+
+
+def _file(view: View, search: Search, format: str) -> Iterator[bytes]:
+    every = view.project.items.values_list(_text("groups"), flat=True).distinct()
+    names = sorted({name for groups in every for name in json.loads(groups)})
+    answers = _Answers(view)
+
+    def rows(items: list[tuple[Any, ...]]) -> list[tuple[str, ...]]:
+        given = answers.of([item[0] for item in items])
+        cells = {
+            text: tuple(json.loads(text).get(name, "") for name in names) for text in {i[5] for i in items}
+        }
+        return [
+            (source_id, text, *answer, purpose, template, *cells[groups])
+            for pk, source_id, text, purpose, template, groups in items
+            for answer in given.get(pk, [NO_ANSWER])
+        ]
+
+    header = [*own.COLUMNS, *(f"group:{name}" for name in names)]
+    yield from FORMATS[format].write(header, map(rows, _runs(view, search)))
+
+
+class _Answers:
+    def __init__(self, view: View) -> None:
+        self.view, self.names = view, distinct_names(view.project)
+        self.guidelines = {pk: str(n) for pk, n in view.question.guidelines.values_list("pk", "version")}
+        self.batches = {
+            pk: (str(pk), gate.batch.name, gate.batch.purpose, gate.state) for pk, gate in view.gates.items()
+        }
+
+    def of(self, items: list[int]) -> dict[int, list[Answer]]:
+        """Each item's labels and rulings: in each batch, the latest of each rater and the latest ruling."""
+        answers, latest = self.view.question.answers, {}
+        labels = self.view.labels().filter(_among("item", items), gate_no__in=list(self.batches))
+        fields = (
+            "item",
+            "gate",
+            "rater",
+            "answer",
+            "origin",
+            "guideline",
+            _text("spans"),
+            _text("created_at"),
+        )
+        for item, gate, rater, answer, origin, guideline, spans, at in labels.order_by(
+            "item_id", "pk"
+        ).values_list(*fields):
+            marked = "" if spans == "[]" else own.spans_as_text(json.loads(spans))
+            latest[item, gate, rater] = (
+                *(self.names[rater], answers[answer], origin, "label", marked),
+                *(self.guidelines.get(guideline, ""), _moment(at), *self.batches[gate]),
+            )
+        rulings = Ruling.objects.filter(_among("item", items)).order_by("item_id", "pk")
+        for item, gate, lead, simulated, answer, at in rulings.values_list(
+            "item", "gate", "lead__name", "lead__simulated", "answer", _text("created_at")
+        ):
+            if gate in self.batches:
+                origin = Origin.SIMULATION if simulated else Origin.PERSON if lead else Origin.IMPORT
+                latest[item, gate, 0] = (
+                    *(lead or "", answers[answer], origin.value, "ruling", "", "", _moment(at)),
+                    *self.batches[gate],
+                )
+        given: dict[int, list[Answer]] = defaultdict(list)
+        for (item, _, _), row in latest.items():
+            given[item].append(row)
+        return given
+
+
+def _moment(stored: str) -> str:
+    """Both databases write a time in UTC as YYYY-MM-DD HH:MM:SS, and then differ."""
+    return f"{stored[:10]}T{stored[11:19]}Z"

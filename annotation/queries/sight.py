@@ -1,0 +1,84 @@
+"""What one reader of evidence may see of a project's texts. Browsing and exports read through this alone.
+
+Someone who may yet label a text sees no label, batch or purpose of it, or of its duplicates: it is veiled.
+"""
+
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from accounts.models import Project, User
+from accounts.permissions import Permission, permissions
+from annotation.models import Batch, Gate, Label, Origin, Reference, Turn
+from catalog.models import Item, Purpose
+
+Link = Batch.items.through
+
+
+def by_item(rows: QuerySet[Any], *fields: str) -> QuerySet[Any]:
+    """`rows` with an alias FIELD_no for each field, which no index serves.
+
+    SQLite keeps no statistics here, and would as soon walk all of a rater's labels as an item's three.
+    """
+    return rows.alias(**{f"{field}_no": F(f"{field}_id") + 0 for field in fields})
+
+
+class Sight:
+    def __init__(self, project: Project, user: User) -> None:
+        self.project, self.user = project, user
+        self.held = permissions(user, project)
+
+    @cached_property
+    def own_batches(self) -> list[int]:
+        """Those that this person could label. Whom a batch is assigned to can change, so that is ignored."""
+        if Permission.LABEL not in self.held:
+            return []
+        gates = Gate.objects.filter(
+            batch__project=self.project, state=Gate.State.LABELLING, batch__on_show=False
+        )
+        return list(gates.values_list("batch", flat=True).distinct())
+
+    @cached_property
+    def _sample(self) -> QuerySet[Turn] | None:
+        turns = Turn.objects.filter(
+            rater__user=self.user, rater__project=self.project, kind=Turn.Kind.REVIEW, state=Turn.State.OPEN
+        )
+        return turns if turns.exists() else None
+
+    @property
+    def veils(self) -> bool:
+        return bool(self.own_batches) or self._sample is not None
+
+    def _in_hand(self) -> Q:
+        """True of the items that the desk may hand to this person."""
+        links = by_item(Link.objects.filter(item=OuterRef("pk")), "batch").filter(
+            batch_no__in=self.own_batches
+        )
+        references = Reference.objects.filter(batch__in=self.own_batches)
+        found = Q(Exists(links)) | Q(pk__in=references.values("item"))
+        return found if self._sample is None else found | Q(pk__in=self._sample.values("item"))
+
+    def _kin(self, path: str) -> QuerySet[Item]:
+        return Item.objects.filter(project=self.project, family=OuterRef(f"{path}family"))
+
+    def veiled(self, path: str = "") -> Q:
+        """True of veiled items, which the query reaches by `path`."""
+        return Q(Exists(self._kin(path).filter(self._in_hand()))) if self.veils else Q(pk__in=[])
+
+    def items(self) -> QuerySet[Item]:
+        """Templates stay out of sight, but for those in hand, whose absence would give their purpose away."""
+        shown = ~Q(purpose=Purpose.AUDIT)
+        return self.project.items.filter(shown | self._in_hand() if self.veils else shown)
+
+    @cached_property
+    def _has_models(self) -> bool:
+        return self.project.raters.filter(origin=Origin.MODEL).exists()
+
+    def labels(self) -> QuerySet[Any]:
+        """Never a veiled item's, and never a model's beside a template. Callers narrow them by gate."""
+        labels: QuerySet[Any] = by_item(Label.objects.all(), "gate", "rater")
+        if self._has_models:
+            template = Exists(self._kin("item__").filter(purpose=Purpose.AUDIT))
+            labels = labels.exclude(Q(origin=Origin.MODEL) & Q(template))
+        return labels.exclude(self.veiled("item__")) if self.veils else labels
