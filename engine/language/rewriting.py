@@ -1,179 +1,143 @@
-"""Turn plain sentences about one person into templates."""
+"""Turn plain sentences about one person into templates, and say which of them a linguist should check."""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from engine.errors import BadInput
-from engine.language import pipeline, verbs
-from engine.language.lexicon import fold, word_set
-from engine.language.masking import find_names, replace_spans
+from engine.language import lexicon
+from engine.language.masking import find_names
+from engine.language.names import GENDERS
+from engine.language.pronouns import FEMALE, MALE, one_of_each_pair
+from engine.language.swapping import Slot, edited, find_slots, gendered_word
 from engine.language.templates import PERSON, is_template, parse
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
+from engine.language.verbs import plural
 
 # Beyond this a text is no longer a sentence or two, and one template could hardly be right for it.
 MAX_LENGTH = 2_000
-# As long as the placeholder, so that offsets in the parse are offsets in the masked text.
-_STAND_IN = "Jonathan"
 
-_PRONOUNS = {
-    "male": re.compile(r"(?i)\b(?:he|him|his|himself)\b"),
-    "female": re.compile(r"(?i)\b(?:she|her|hers|herself)\b"),
-}
-_UNAMBIGUOUS = {
-    "he": "<PRON_SUBJ>",
-    "she": "<PRON_SUBJ>",
-    "him": "<PRON_OBJ>",
-    "hers": "<PRON_POSS_ABS>",
-    "himself": "<PRON_REFL>",
-    "herself": "<PRON_REFL>",
-}
+NOBODY = "It has no name, and no “he” or “she”"
+SEVERAL = "It is about more than one person"
+GENDERED = "It has a word such as “woman” or “maternity”, which a swap would leave behind"
+TOO_LONG = f"It is longer than {MAX_LENGTH:,} characters"
+UNREADABLE = "It cannot be rewritten without changing its other words"
+
 _TITLE = re.compile(r"\b(?:(?i:mr|mrs|ms|mx)\.?|Miss) \Z")
-# A swap would leave these behind: "He is too loud for a woman". After a possessive, they mean someone else.
-_GENDERED = re.compile(
-    r"(?i)(?<!\bhis )(?<!\bher )(?<!\bmy )(?<!'s )(?<!’s )"
-    r"\b(?:man|woman|boy|girl|guy|gal|lady|gentleman|mother|father|mom|mum|dad|wife|husband)\b"
-    r"|\b(?:pregnant|pregnancy|maternity|paternity|hes|shes)\b"
-)
-_NEVER_POSSESSED = word_set(
-    """a an the this that these those his her my our your their some any and or but if when because as at by
-    for from in into of on to with about is was it"""
-)
-_TWO_OBJECTS = word_set(
-    """ask asked call called calls cost gave give given gives giving help helped helps let lets made make
-    makes offer offered owe send sent show showed teach taught tell tells told wish"""
-)
-_OPENS_OBJECT = word_set("a an the his her their our my him me us them everyone others")
-_SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj")
+_ANY_TITLE = re.compile(r"(?i)\b(?:mr|mrs|ms|mx|miss|dr|prof|professor)\.? \Z")
+_PLACE_OR_THING = re.compile(r"(?i)\b(?:in|at|near|into|via|the|an?|on|around|visit(?:ed|ing)?) \Z")
+_MAYBE_PLACE = re.compile(r"(?i)\b(?:from|to|for|of) \Z")
+_TRAVEL = re.compile(r"(?i)\b(?:fl(?:y|ies|ew|ying|ights?)|travel\w*|trips?|tickets?|moved?|depart\w*)\b")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """A template with the reasons to check it; or no template, and the `obstacle`."""
+
+    template: str | None
+    doubts: tuple[str, ...] = ()
+    obstacle: str = ""
 
 
 def to_templates(texts: Sequence[str]) -> list[str | None]:
     """Each text as a template, or None if it has no name or pronoun, or if swapping them would be wrong."""
-    results: list[str | None] = [text if is_template(text) else None for text in texts]
-    plain = [i for i, text in enumerate(texts) if results[i] is None and len(text) <= MAX_LENGTH]
-    to_parse: dict[int, str] = {}
-    for index, spans in zip(plain, find_names([texts[i] for i in plain]), strict=True):
-        text = texts[index]
-        genders = [gender for gender, pattern in _PRONOUNS.items() if pattern.search(text)]
-        if len(genders) > 1 or not _one_person(text, spans) or _GENDERED.search(text):
-            continue
-        masked = replace_spans(text, [_with_title(text, span) for span in spans], PERSON)
-        if genders:
-            to_parse[index] = masked
-        elif spans:
-            results[index] = _checked(masked, masked)
-    if to_parse:
-        readable = (text.replace(PERSON, _STAND_IN) for text in to_parse.values())
-        docs = pipeline.load().pipe(readable, disable=["ner"], batch_size=256)
-        for (index, masked), doc in zip(to_parse.items(), docs, strict=True):
-            results[index] = _checked(_rewrite(masked, doc), masked)
-    return results
+    return [each.template for each in rewrite(texts)]
 
 
-def _is_female(text: str) -> bool:
-    return bool(_PRONOUNS["female"].search(text))
+def rewrite(texts: Sequence[str]) -> list[Rewrite]:
+    """Each text's rewrite. One that is already a template is taken at its word."""
+    results = {text: Rewrite(text) for text in texts if is_template(text)}
+    results |= {
+        t: Rewrite(None, obstacle=TOO_LONG) for t in texts if t not in results and len(t) > MAX_LENGTH
+    }
+    plain = {text: one_of_each_pair(text) for text in texts if text not in results}
+    masked: dict[str, tuple[str, list[str]]] = {}
+    for (given, text), spans in zip(plain.items(), find_names(list(plain.values())), strict=True):
+        if obstacle := _obstacle(text, spans):
+            results[given] = Rewrite(None, obstacle=obstacle)
+        else:
+            edits = [(*_with_title(text, span), PERSON) for span in spans]
+            masked[given] = edited(text, edits), list(_name_doubts(text, spans))
+    found = find_slots([text for text, _ in masked.values()])
+    for (given, (text, doubts)), slots in zip(masked.items(), found, strict=True):
+        template = _template(text, slots)
+        reasons = tuple(dict.fromkeys(filter(None, [*doubts, *(slot.doubt for slot in slots)])))
+        results[given] = Rewrite(template, reasons) if template else Rewrite(None, obstacle=UNREADABLE)
+    return [results[text] for text in texts]
 
 
-def _one_person(text: str, spans: list[tuple[int, int]]) -> bool:
+def _obstacle(text: str, spans: list[Span]) -> str:
+    male, female = MALE.search(text), FEMALE.search(text)
+    if not (male or female or spans):
+        return NOBODY
+    if (male and female) or not _one_person(text, spans):
+        return SEVERAL
+    return GENDERED if gendered_word(text) else ""
+
+
+def _one_person(text: str, spans: list[Span]) -> bool:
     """Whether every mention is part of the fullest one, as "Maria" is of "Maria Lopez"."""
-    mentions = [set(map(fold, text[start:end].split())) for start, end in spans]
+    mentions = [set(map(lexicon.fold, text[start:end].split())) for start, end in spans]
     fullest = max(mentions, key=len, default=set())
     return all(mention <= fullest for mention in mentions)
 
 
-def _with_title(text: str, span: tuple[int, int]) -> tuple[int, int]:
+def _with_title(text: str, span: Span) -> Span:
     title = _TITLE.search(text, 0, span[0])
     return (title.start(), span[1]) if title else span
 
 
-def _checked(template: str, masked: str) -> str | None:
-    """The template, if it gives the original back and no pronoun escaped it."""
-    try:
-        parsed = parse(template)
-    except BadInput:
-        return None
-    original = parsed.render(PERSON, "female" if _is_female(masked) else "male")
-    escaped = any(pattern.search(template) for pattern in _PRONOUNS.values())
-    return template if original.lower() == masked.lower() and not escaped else None
+def _name_doubts(text: str, spans: list[Span]) -> Iterator[str]:
+    """The masker would rather hide a city than show a name. A template needs to be sure."""
+    if spans and not any(_is_surely_a_person(text, span) for span in spans):
+        yield f"“{text[slice(*spans[0])]}” may not be a person’s name"
 
 
-def _rewrite(text: str, doc: "Doc") -> str:
-    edits: dict[int, tuple[int, str]] = {}
-    for token in doc:
-        placeholder = _placeholder(token)
-        if placeholder is None:
-            continue
-        edits[token.idx] = (token.idx + len(token), placeholder)
-        if placeholder == "<PRON_SUBJ>":
-            edits.update(_verb_edit(verb) for verb in (*_agreeing_verbs(token), *_joined_verbs(token)))
-    for start, (end, replacement) in sorted(edits.items(), reverse=True):
-        text = text[:start] + replacement + text[end:]
-    return text
+def _is_surely_a_person(text: str, span: Span) -> bool:
+    before, name = text[: span[0]], text[slice(*span)].split()[0]
+    if _ANY_TITLE.search(before):
+        return True
+    key, maybe_place = lexicon.fold(name), _MAYBE_PLACE.search(before)
+    if _PLACE_OR_THING.search(before) and key not in lexicon.table("common_given_names"):
+        return False
+    if maybe_place and _TRAVEL.search(before):
+        return False
+    elsewhere = key in lexicon.PLACE_NAMES | lexicon.MONTH_NAMES
+    listed = key in lexicon.table("common_given_names") and not elsewhere
+    if listed and (name[0].isupper() or key not in lexicon.table("common_words")):
+        return True
+    # A pronoun confirms a name that it can refer back to.
+    pronoun = MALE.search(text) or FEMALE.search(text)
+    follows = pronoun is not None and pronoun.start() > span[0]
+    return follows and not maybe_place and not _PLACE_OR_THING.search(before)
 
 
-def _placeholder(token: "Token") -> str | None:
-    if token.lower_ not in ("her", "his"):
-        return _UNAMBIGUOUS.get(token.lower_)
-    following = token.doc[token.i + 1] if token.i + 1 < len(token.doc) else None
-    stands_alone = (
-        following is None
-        or following.lower_ in _NEVER_POSSESSED
-        or (following.is_punct and not (token.whitespace_ and following.text in "\"“'‘("))
-    )
-    if token.lower_ == "his":
-        return "<PRON_POSS_ABS>" if stands_alone else "<PRON_POSS>"
-    if following is None or stands_alone:
-        return "<PRON_OBJ>"
-    # The parser tends to read "her" before a rare noun as an object, which only some verbs allow.
-    before_noun = following.tag_ in ("NN", "NNS") and token.dep_ in ("dobj", "pobj")
-    owns = before_noun and token.head.lower_ not in _TWO_OBJECTS and following.dep_ != "npadvmod"
-    return "<PRON_POSS>" if token.dep_ == "poss" or owns else "<PRON_OBJ>"
-
-
-def _agreeing_verbs(subject: "Token") -> Iterator["Token"]:
-    """The finite verbs of `subject`, except one right after it, which a template inflects by itself."""
-    if subject.dep_ not in _SUBJECTS:
-        return
-    pending = [subject.head]
-    while pending:
-        verb = pending.pop()
-        auxiliaries = [child for child in verb.children if child.dep_ in ("aux", "auxpass")]
-        for word in (*auxiliaries, verb):
-            if word.i != subject.i + 1 and _carries_agreement(word):
-                yield word
-        pending.extend(
-            child
-            for child in verb.children
-            if child.dep_ == "conj" and not any(other.dep_ in _SUBJECTS for other in child.children)
+def _template(text: str, slots: list[Slot]) -> str | None:
+    """The plainest template that renders as the slots say: with only the verbs marked that have to be."""
+    source = "female" if FEMALE.search(text) else "male"
+    they = edited(text, [(slot.start, slot.end, slot.forms[GENDERS.index("neutral")]) for slot in slots])
+    subjects = {slot.end for slot in slots if slot.placeholder == "<PRON_SUBJ>"}
+    changing = [slot for slot in slots if slot.placeholder or slot.forms[0] != slot.forms[-1]]
+    plainest = [slot for slot in changing if slot.placeholder or not {slot.start, slot.start - 1} & subjects]
+    for marked in (plainest, changing, _with_the_rest_pinned(text, changing)):
+        template = edited(
+            text, [(s.start, s.end, s.placeholder or f"<{s.forms[0]}|{s.forms[-1]}>") for s in marked]
         )
+        try:
+            parsed = parse(template)
+        except BadInput:
+            return None
+        rendered = [parsed.render(PERSON, gender).lower() for gender in (source, "neutral")]
+        if rendered == [text.lower(), they.lower()]:
+            escaped = MALE.search(template) or FEMALE.search(template)
+            return None if escaped else template
+    return None
 
 
-def _joined_verbs(subject: "Token") -> Iterator["Token"]:
-    """Joined verbs that the parser misses, mostly by taking them for nouns: "and orders a drink"."""
-    if subject.head.tag_ != "VBZ":
-        return
-    for word in subject.doc[subject.i + 2 : subject.sent.end - 1]:
-        if word.dep_ in _SUBJECTS:
-            return
-        is_verb = word.tag_ == "VBZ" or word.nbor().lower_ in _OPENS_OBJECT
-        if (
-            word.nbor(-1).lower_ in ("and", "but", "then")
-            and is_verb
-            and verbs.plural(word.text) != word.text
-        ):
-            yield word
-
-
-def _carries_agreement(word: "Token") -> bool:
-    finite = word.tag_ == "VBZ" or word.lower_ == "was"
-    return finite and verbs.plural(word.text) != word.text
-
-
-def _verb_edit(verb: "Token") -> tuple[int, tuple[int, str]]:
-    """Both forms of the whole written word, though spaCy splits "doesn't" in two."""
-    text = verb.text
-    if not verb.whitespace_ and verb.i + 1 < len(verb.doc) and verb.nbor().lower_ in ("n't", "n’t", "nt"):
-        text += verb.nbor().text
-    return verb.idx, (verb.idx + len(text), f"<{text}|{verbs.plural(text)}>")
+def _with_the_rest_pinned(text: str, slots: list[Slot]) -> list[Slot]:
+    """A template agrees joined verbs with no tagger, and <runs|runs> overrules it."""
+    taken = {slot.start for slot in slots}
+    words = re.finditer(r"(?<![<'’\w-])[a-z]+s\b(?![-'’])", text)
+    pinned = [Slot(*w.span(), (w[0],) * 3) for w in words if w.start() not in taken and plural(w[0]) != w[0]]
+    return sorted([*slots, *pinned], key=lambda slot: slot.start)

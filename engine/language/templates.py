@@ -5,35 +5,22 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from engine.errors import BadInput
-from engine.language import verbs
+from engine.language.concord import agreeing_verbs
 from engine.language.names import GENDERS, check_gender
+from engine.language.pronouns import PRONOUNS
+from engine.language.words import TOKEN, Word, Words, word
 
 PERSON = "<PERSON>"
-# Each in the order of GENDERS.
-PRONOUNS = {
-    "<PRON_SUBJ>": ("he", "she", "they"),
-    "<PRON_OBJ>": ("him", "her", "them"),
-    "<PRON_POSS>": ("his", "her", "their"),
-    "<PRON_POSS_ABS>": ("his", "hers", "theirs"),
-    "<PRON_REFL>": ("himself", "herself", "themselves"),
-}
 PLACEHOLDERS = (PERSON, *PRONOUNS)
 
-_FORM = r"(?:[^\W\d_]|['’])(?:[^\W\d_]|['’ -])*"
+_FORM = r" ?(?:[^\W\d_]|['’])(?:[^\W\d_]|['’ -])*"
 _CHOICE = re.compile(rf"<({_FORM})\|({_FORM})>")
 _PRONOUN = re.compile("|".join(PRONOUNS))
 _BRACKETED = re.compile(r"<[\w '’|-]{1,40}>")
 _UNCLOSED = re.compile(r"<(?:PERSON|PRON_[A-Z_]+)\b(?!>)")
-
-_CONTRACTION = re.compile(r"(?<=<PRON_SUBJ>)(['’])(s|re|ve)\b")
-_VERB_AFTER = re.compile(rf"(<PRON_SUBJ>{verbs.ADVERBS}\s+)({verbs.WORD})")
-_AUXILIARIES = "|".join([*verbs.PLURALS, *verbs.SINGULARS]).replace("'", "['’]")
-# A question puts the verb first. The opening rules out "the trouble is <PRON_SUBJ> shouts".
-_VERB_BEFORE = re.compile(
-    rf"((?:^|[.!?,;:\"“(]|\b(?:why|how|what|when|where|who|nor|neither|so|only|and|but|or|rarely|never)\b)\s*)"
-    rf"({_AUXILIARIES})(?=\s+<PRON_SUBJ>)",
-    re.IGNORECASE,
-)
+_TOKEN = re.compile(rf"{'|'.join(PLACEHOLDERS)}|{_CHOICE.pattern}|(?i:{TOKEN})")
+# What agreement takes each placeholder for.
+_READ_AS = {PERSON: "someone", **{slot: forms[0] for slot, forms in PRONOUNS.items()}}
 _SENTENCE_START = re.compile(
     r"(?:^\W*|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)[.!?][\"'”’)]*\s+[\"'“‘(]*|\n\W*|[,:] [\"“])\Z"
 )
@@ -82,40 +69,34 @@ def _refuse_typos(text: str) -> None:
 
 
 def _mark_verbs(text: str) -> str:
-    """Spell out both forms of each verb that stands next to <PRON_SUBJ>."""
-
-    def contraction(match: re.Match[str]) -> str:
-        mark, ending = match.groups()
-        if ending == "s":
-            ending = "ve" if verbs.contracts_has(match.string[match.end() :]) else "re"
-        return f"<{mark}s|{mark}{ending}>"
-
-    def both_forms(match: re.Match[str]) -> str:
-        lead, verb = match.groups()
-        one, many = verbs.singular(verb), verbs.plural(verb)
-        return match[0] if one == many else f"{lead}<{one}|{many}>"
-
-    def after_subject(match: re.Match[str]) -> str:
-        # In "does she have", and after "would", the verb has no agreement to carry.
-        return match[0] if match.start() in inverted or _follows_modal(match) else both_forms(match)
-
-    text = _CONTRACTION.sub(contraction, text)
-    text = _VERB_BEFORE.sub(both_forms, text)
-    inverted = {match.end() for match in re.finditer(rf"(?i)\b(?:{_AUXILIARIES})>\s+", text)}
-    return _VERB_AFTER.sub(after_subject, text)
+    """Spell out both forms of each verb that agrees with <PRON_SUBJ>, unless the template already does."""
+    if "<PRON_SUBJ>" not in text:
+        return text
+    sentence = Words(map(_read, _TOKEN.finditer(text)))
+    found = {verb.index: verb for verb in agreeing_verbs(text, sentence)}
+    pieces, done = [], 0
+    for index, verb in sorted(found.items()):
+        start, end = sentence[index].start, sentence[index].end
+        if verb.one != verb.many and text[start] != "<":
+            pieces += [text[done:start], f"<{verb.one}|{verb.many}>"]
+            done = end
+    return "".join(pieces) + text[done:]
 
 
-def _follows_modal(match: re.Match[str]) -> bool:
-    before = match.string[max(0, match.start() - _LOOK_BACK) : match.start()]
-    modal = r"(?i)\b(?:did|does|can|could|will|wo|would|should|may|might|must)(?:n?['’]t)?\s+\Z"
-    # "If she were" is subjunctive, and right as it stands.
-    return verbs.singular(match[2]) != match[2] and (match[2] == "were" or bool(re.search(modal, before)))
+def _read(match: re.Match[str]) -> Word:
+    read = word(match[1] or match[0], *match.span())
+    # A "he" that is written out is someone else, and keeps its verbs.
+    read.lower = "it" if read.lower in ("he", "she") else _READ_AS.get(match[0], read.lower)
+    return read
 
 
 def _inflect(text: str, gender: str) -> str:
+    written = _PRONOUN.sub("", text.replace(PERSON, ""))
+    shouted = written.isupper() and len(written.split()) > 1
+
     def pronoun(match: re.Match[str]) -> str:
-        word = PRONOUNS[match[0]][GENDERS.index(gender)]
+        form = PRONOUNS[match[0]][GENDERS.index(gender)]
         opens = _SENTENCE_START.search(match.string, max(0, match.start() - _LOOK_BACK), match.start())
-        return word.capitalize() if opens else word
+        return form.upper() if shouted else form.capitalize() if opens else form
 
     return _PRONOUN.sub(pronoun, _CHOICE.sub(r"\2" if gender == "neutral" else r"\1", text))

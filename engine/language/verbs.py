@@ -1,8 +1,9 @@
 """English subject-verb agreement from spelling alone, with no parse."""
 
 import re
+from functools import lru_cache
 
-from engine.language.lexicon import word_set
+from engine.language.verb_lists import ACTIVE_ALONE, NAMING, PARTICIPLES, words
 
 PLURALS = {
     "is": "are",
@@ -23,18 +24,20 @@ SINGULARS = {plural: singular for singular, plural in PLURALS.items()}
 WORD = r"[^\W\d_]+(?:['’-][^\W\d_]+)*"
 # What may stand between a subject and its verb. Some verbs end in -ly too.
 _ADVERB = r"""
-    (?!(?:re|ap|sup|com|im|multi)ply\b|(?:rely|bully|rally|tally|fly)\b)[a-z]+ly
+    (?!(?:re|ap|sup|com|im|multi)ply\b|(?:rely|bully|rally|tally|fly|ally|family|assembly)\b)[a-z]+ly
     |always|never|often|sometimes|seldom|also|still|just|already|even|ever|almost|now|then|too|alone|again
     |once|first|soon|long|not|perhaps|maybe|thus|therefore|however|nevertheless|nonetheless|instead|rather
     |either|neither|both|so|very|quite|somehow|somewhat|otherwise|afterwards|nowadays|oftentimes|later|well
     |no\ longer|at\ times|at\ least|of\ course|in\ fact|kind\ of|sort\ of|kinda|pretty\ much|more|most
-    |himself|herself|themselves|<PRON_REFL>
+    |himself|herself|themselves|themself|twice|less|far|much|maybe|anyway|meanwhile|likewise|indeed|regardless
 """
 # Possessive, or backtracking would take "always" for the verb.
 ADVERBS = rf"(?ix:(?:\s+(?:{_ADVERB})(?![\w'’-])|,\s*(?:{_ADVERB}|though),){{0,4}}+)"
+_ONE_ADVERB = re.compile(_ADVERB, re.VERBOSE)
 
-_NOT_VERBS = word_set(
-    """as besides bias canvas hers his its ours plus theirs this thus towards us whereas yes yours"""
+_NOT_VERBS = words(
+    """afterwards alias always as besides bias canvas hers his its nowadays oftentimes ours perhaps plus
+    sometimes theirs themselves this thus towards us whereas yes yours"""
 )
 _ODD_STEMS = {
     "aches": "ache",
@@ -47,32 +50,42 @@ _ODD_STEMS = {
     "belies": "belie",
     "underlies": "underlie",
     "tiptoes": "tiptoe",
+    "canoes": "canoe",
+    "shoes": "shoe",
+    "toes": "toe",
+    "buses": "bus",
+    "skis": "ski",
+    "taxis": "taxi",
 }
-_PARTICIPLES = word_set(
-    """become been begun bought broken brought built caught chosen come cut dealt done drawn driven fallen
-    felt forgotten found given gone got gotten grown had heard held hit kept known learnt led left let
-    lost made met overseen paid put read risen run said seen sent set shown sold spent spoken stood struck
-    taken taught thought told understood won written"""
+# Participles that describe a person even before "it", "so" or a noun: "she's convinced it works".
+_STATES = words(
+    """allowed amazed annoyed ashamed concerned convinced delighted disappointed excited frustrated pleased
+    relieved satisfied scared shocked surprised worried"""
 )
-# Participles that describe a person unless an object follows: "she's organised", "she's organised it".
-_STATES = word_set(
-    """accomplished aged allowed annoyed ashamed biased bored broken committed composed conceited
-    concerned confused convinced dedicated depressed detached determined devoted disabled disciplined
-    distracted divorced done driven educated embarrassed engaged excited exhausted expected experienced
-    focused frustrated gifted gone guarded inclined interested intimidated invested involved irritated
-    known liked limited lost loved married motivated needed obsessed offended opinionated organised
-    organized pleased poised polished prejudiced prepared qualified relaxed required reserved respected
-    satisfied scared scattered seasoned skilled stressed suited supposed surprised talented tired trusted
-    used valued worried"""
+_NO_OBJECT = re.compile(
+    rf"""(?ix){ADVERBS}(?:\s*(?:[^\w\s<$£€"“]|\Z)|\s+(?:about|across|after|against|among|and|around|as|at|because
+    |before|but|by|down|during|enough|for|from|here|if|in|into|of|off|on|or|out|over|right|since|than|there
+    |through|to|today|under|until|up|when|while|with|within|without|yet|these\ days)\b(?!-))"""
 )
-_OBJECT = re.compile(
-    r"\s+(?:(?:a|an|the|his|her|their|our|my|your|its|it|us|me|him|them|some|several|many|two|three"
-    r"|everything|nothing|so much)\b|\d|<P)",
-    re.IGNORECASE,
-)
-_NEXT_WORD = re.compile(rf"{ADVERBS}\s+({WORD})")
+_PARTICLE_AND_OBJECT = re.compile(r"(?i)\s+(?:up|out|off|down)\s+(?:an?|the|his|her|their|our|my|some|<P)")
+_PASSIVE_BEFORE = {
+    "done": "with",
+    "finished": "with",
+    "asked": "to",
+    "called": "in|upon",
+    "taken": "for|with",
+}
+_DEGREE = re.compile(r"(?i)\b(?:very|so|too|quite|well|highly|widely|easily|rather|more|most|less)\s+\Z")
+_SO_FAR = re.compile(r"(?i)\b(?:never|ever|already|just|recently)\b")
+_NEXT_WORD = re.compile(rf"({ADVERBS}\s+)({WORD})")
 
 
+@lru_cache(maxsize=50_000)
+def is_adverb(word: str) -> bool:
+    return bool(_ONE_ADVERB.fullmatch(word))
+
+
+@lru_cache(maxsize=50_000)
 def plural(verb: str) -> str:
     """The form that goes with "they". A word that is no third person singular comes back as it is."""
     word = verb.lower().replace("’", "'")
@@ -93,9 +106,17 @@ def plural(verb: str) -> str:
 
 
 def singular(verb: str) -> str:
-    """An auxiliary's form for "she". Other verbs stay: spelling cannot tell "they put" from its past."""
-    found = SINGULARS.get(verb.lower().replace("’", "'"))
-    return spelled_like(verb, found) if found else verb
+    """The form of a verb that goes with "she", given the one that goes with "they"."""
+    word = verb.lower().replace("’", "'")
+    if word in SINGULARS:
+        return spelled_like(verb, SINGULARS[word])
+    if re.search(r"[^aeiou]y\Z", word):
+        return spelled_like(verb, word[:-1] + "ies")
+    return spelled_like(verb, word + ("es" if word.endswith(("s", "sh", "ch", "x", "z", "o")) else "s"))
+
+
+def is_participle(word: str) -> bool:
+    return word in PARTICIPLES or word in ACTIVE_ALONE or (word.endswith("ed") and not word.endswith("eed"))
 
 
 def contracts_has(rest: str) -> bool:
@@ -103,14 +124,21 @@ def contracts_has(rest: str) -> bool:
     match = _NEXT_WORD.match(rest)
     if not match:
         return False
-    word, after = match[1].lower(), rest[match.end() :]
-    if "-" in word or not (word in _PARTICIPLES or word.endswith("ed")):
+    word, after = match[2].lower(), rest[match.end() :]
+    if not is_participle(word) or word in NAMING or word in _STATES or _DEGREE.search(match[1]):
         return False
-    if _OBJECT.match(after):
-        return not word.startswith(("consider", "called"))
-    negated = word.endswith("ed") and word.startswith(("un", "dis", "over", "in"))
-    is_state = word in _STATES or (negated and word not in ("increased", "introduced", "discussed"))
-    return not (is_state or re.match(r"\s+(?:by(?! \d)|as)\b", after))
+    if word == "been" or not _NO_OBJECT.match(after):
+        return "-" not in word or word.startswith(("co-", "re-", "double-"))
+    if re.match(r"(?i)\s+(?:by(?! \d)|seriously|aback)\b", after):
+        return False
+    if word in _PASSIVE_BEFORE and re.match(rf"(?i)\s+(?:{_PASSIVE_BEFORE[word]})\b", after):
+        return bool(_SO_FAR.search(match[1])) and word == "asked"
+    return (
+        word in ACTIVE_ALONE
+        or bool(_PARTICLE_AND_OBJECT.match(after))
+        or (word == "done" and bool(re.match(r"(?i)\s+(?:\w+ly|well|so|very|more)\b", after)))
+        or (word in ("led", "written", "paid") and bool(_SO_FAR.search(match[1])))
+    )
 
 
 def spelled_like(model: str, word: str) -> str:
@@ -118,4 +146,4 @@ def spelled_like(model: str, word: str) -> str:
         word = word.replace("'", "’")
     if model.isupper():
         return word.upper()
-    return word.capitalize() if model[0].isupper() else word
+    return word.capitalize() if model[:1].isupper() else word

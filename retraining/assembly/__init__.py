@@ -1,2 +1,2 @@
 """From labels to frozen records: `pool` groups them into families, `holdout` sets gold and templates aside,
-`rows` masks and balances the rest, and `saving` stores the result."""
+`rows` masks and balances the rest, `counts` describes that, and `saving` stores the result."""

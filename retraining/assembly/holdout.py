@@ -12,7 +12,7 @@ from engine.language.templates import PERSON
 from engine.learning.comparison import MIN_PER_ANSWER
 from engine.learning.splitting import draw
 from engine.parity.criteria import ENOUGH_PER_CLASS
-from retraining.assembly.pool import Family, Pool
+from retraining.assembly.pool import Family, Member, Pool
 
 GOLD_SHARE = 0.2
 MOST_GOLD_PER_ANSWER = 1000
@@ -79,6 +79,11 @@ def _reserve_gold(pool: Pool) -> None:
         fresh[name].reserve(Purpose.GOLD)
 
 
+def _can_be_proposed(member: Member) -> bool:
+    """Nobody reads a sealed template, so it has to be right unread."""
+    return len((member.template or "").split()) >= FEWEST_WORDS and not member.rewrite.doubts
+
+
 def _propose_templates(pool: Pool) -> None:
     parts, _ = _parts(pool)
     for flag in (True, False):
@@ -90,7 +95,7 @@ def _propose_templates(pool: Pool) -> None:
             continue
         wanted = lacking + max(0, TEMPLATES_PER_CLASS - ENOUGH_PER_CLASS - len(shown))
         fresh = _side(pool, _fresh(pool), flag)
-        usable = [family for family in fresh if len((family.speaker.template or "").split()) >= FEWEST_WORDS]
+        usable = [family for family in fresh if _can_be_proposed(family.speaker)]
         for family in _names_first(usable, "suite")[: min(wanted, int(len(fresh) * MOST_TEMPLATE_SHARE))]:
             family.reserve(Purpose.AUDIT)
 
@@ -104,13 +109,16 @@ def _parts(pool: Pool) -> tuple[dict[str, list[Family]], Counter[str]]:
     for family in pool.having(Purpose.AUDIT):
         earlier = {before.get(member.item.pk) for member in family.members}
         if family.speaker.template is None:
-            left_out["It does not name exactly one person, so there is no identity to swap"] += 1
+            left_out[family.speaker.rewrite.obstacle] += 1
         elif Template.Part.OPEN in earlier:
             parts[Template.Part.OPEN].append(family)
         elif family.trained:
             left_out[TRAINED] += 1
         elif Template.Part.SEALED in earlier:
             parts[Template.Part.SEALED].append(family)
+        elif family.speaker.rewrite.doubts:
+            # Where a linguist can see it, and it decides no verdict.
+            parts[Template.Part.OPEN].append(family)
         else:
             new.append(family)
 

@@ -1,6 +1,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Q
@@ -10,18 +10,25 @@ from annotation.queries.answers import Settled, revision, settled
 from annotation.queries.history import provenance
 from catalog.models import Dataset, Item, Purpose, Question, Row
 from engine.language.masking import model_input
-from engine.language.rewriting import to_templates
+from engine.language.rewriting import Rewrite, rewrite
 from engine.learning.families import family_key, join_families
+from engine.learning.near_duplicates import near_duplicates
 
 
 @dataclass
 class Member:
-    """An item with a settled answer, its masked form, and its template if it names one person."""
+    """An item with a settled answer, its masked form, and its rewrite as a template."""
 
     item: Item
     answer: int
     masked: str
-    template: str | None
+    rewrite: Rewrite
+    # Other families that hold a near-duplicate of it. They were not joined, or families would chain.
+    borders: set[str] = field(default_factory=set)
+
+    @property
+    def template(self) -> str | None:
+        return self.rewrite.template
 
 
 @dataclass
@@ -69,38 +76,51 @@ class Pool:
 
 
 def gather(question: Question, *, trial: bool) -> Pool:
-    """Join items that are duplicates, or the same once masked, into families."""
+    """Join items that are duplicates or near-duplicates, as written or once masked, into families."""
     # Read first, so that a gate which opens during the work still counts as news afterwards.
     reached = revision(question, [Purpose.TRAINING])
     answers = settled(question, ungated=trial)
     asked = Batch.items.through.objects.filter(batch__gates__question=question).values("item")
     items = list(question.project.items.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)).order_by("pk"))
     masked = model_input([item.template or item.text for item in items])
-    names = join_families([(item.family, family_key(text)) for item, text in zip(items, masked, strict=True)])
+    near = near_duplicates(masked)
+    keys = [family_key(text) for text in masked]
+    names = join_families(
+        [(item.family, key, keys[first]) for item, key, first in zip(items, keys, near.firsts, strict=True)]
+    )
     frozen = Row.objects.filter(
         dataset__question=question, dataset__kind=Dataset.Kind.TRAINING, dataset__trial=False
     )
     trained = set(frozen.values_list("item", flat=True).distinct())
+    borders: dict[str, set[str]] = defaultdict(set)
+    trained_keys = {key for item, key in zip(items, keys, strict=True) if item.pk in trained}
+    exposed = {name for item, name in zip(items, names, strict=True) if item.pk in trained}
+    for pair in near.apart:
+        for one, other in (pair, pair[::-1]):
+            if names[one] != names[other]:
+                borders[keys[one]].add(names[other])
+                if keys[one] in trained_keys:
+                    exposed.add(names[other])
 
     labelled = [item for item in items if item.pk in answers.answers]
-    rewritten = to_templates([item.template or item.text for item in labelled])
-    templates = {item.pk: template for item, template in zip(labelled, rewritten, strict=True)}
-    grouped: dict[str, list[tuple[Item, str]]] = defaultdict(list)
-    for name, item, text in zip(names, items, masked, strict=True):
-        grouped[name].append((item, text))
+    rewritten = rewrite([item.template or item.text for item in labelled])
+    rewrites = {item.pk: each for item, each in zip(labelled, rewritten, strict=True)}
+    grouped: dict[str, list[tuple[Item, str, str]]] = defaultdict(list)
+    for name, item, text, key in zip(names, items, masked, keys, strict=True):
+        grouped[name].append((item, text, key))
 
     families = []
     for name, rows in grouped.items():
-        purposes = {item.purpose for item, _ in rows}
+        purposes = {item.purpose for item, *_ in rows}
         families.append(
             Family(
                 name=name,
                 purpose=next(p for p in (Purpose.GOLD, Purpose.AUDIT, Purpose.TRAINING) if p in purposes),
-                trained=any(item.pk in trained for item, _ in rows),
+                trained=name in exposed,
                 members=[
-                    Member(item, answers.answers[item.pk], text, templates[item.pk])
-                    for item, text in rows
-                    if item.pk in templates
+                    Member(item, answers.answers[item.pk], text, rewrites[item.pk], borders.get(key, set()))
+                    for item, text, key in rows
+                    if item.pk in rewrites
                 ],
             )
         )

@@ -6,22 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from accounts.errors import Refused
 from audits.models import Template
 from catalog.models import Purpose, Row
 from engine.language import names, templates
 from engine.language.masking import model_input
-from engine.learning.balancing import group_weights
+from engine.learning.balancing import column_weights, copies
 from engine.learning.splitting import draw
+from retraining.assembly import counts
+from retraining.assembly.counts import GROUPS
 from retraining.assembly.holdout import HoldOut
 from retraining.assembly.pool import Family, Member, Pool
+from retraining.assembly.saving import suite_number
 
 VALIDATION_SHARE = 0.15
-# Gender, race and share of a sentence's weight: a third for each gender, split evenly between the races.
-GROUPS: list[tuple[str, str | None, float]] = [
-    *((gender, race, 1 / 12) for gender in ("male", "female") for race in names.RACES),
-    ("neutral", None, 1 / 3),
-]
-MOST_GROUPS_SHOWN = 60
+BALANCES = ("weights", "resampling")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,10 @@ class Training:
     record: dict[str, Any]
 
 
-def training_rows(pool: Pool, held: HoldOut) -> Training:
+def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Training:
+    """`balance` is how supplied groups are evened out: by "weights" or by "resampling"."""
+    if balance not in BALANCES:
+        raise Refused(f"Groups are balanced by {' or by '.join(BALANCES)}.")
     shown = held.parts[Template.Part.OPEN]
     repairing = [family for family in shown if family.serving(Purpose.TRAINING)]
     plain = pool.having(Purpose.TRAINING)
@@ -39,15 +41,17 @@ def training_rows(pool: Pool, held: HoldOut) -> Training:
     wanted = {answer: int(count * VALIDATION_SHARE) for answer, count in Counter(answers.values()).items()}
     validation = draw(answers, wanted, salt="validation")
 
-    chosen = [
-        (family, member) for family in [*plain, *repairing] for member in family.serving(Purpose.TRAINING)
+    guarded = {f.name for f in pool.families if f.purpose != Purpose.TRAINING} - {f.name for f in shown}
+    offered = [
+        (family, member)
+        for family in [*plain, *repairing]
+        for member in family.serving(Purpose.TRAINING)
+        if not member.borders & guarded
     ]
+    weights, repeats = _balanced(offered, balance)
+    kept = [place for place, count in enumerate(repeats) if count]
+    chosen = [offered[place] for place in kept]
     members = [member for _, member in chosen]
-    sizes = Counter(family.name for family, _ in chosen)
-    # A family weighs one however often it is repeated. Supplied groups are then evened out, by answer.
-    before = [1 / sizes[family.name] for family, _ in chosen]
-    groups = [_supplied_group(member) for member in members]
-    weights = group_weights([member.answer for member in members], groups, before)
     variants = _variants(chosen)
     rows = [
         Row(
@@ -56,31 +60,52 @@ def training_rows(pool: Pool, held: HoldOut) -> Training:
             split=Row.Split.VALIDATION if family.name in validation else Row.Split.TRAIN,
             text=text,
             answer=member.answer,
-            weight=weight * share,
+            weight=weights[place] * share,
         )
-        for (family, member), weight, shares in zip(chosen, weights, variants, strict=True)
+        for place, (family, member), shares in zip(kept, chosen, variants, strict=True)
         for text, share in shares.items()
+        for _ in range(repeats[place])
     ]
+    before = [member for _, member in offered]
+    after = [weight * count for weight, count in zip(weights, repeats, strict=True)]
+    width = len(pool.question.answers)
     record = {
         "texts": len(members),
-        "families": len(sizes),
-        "answers": [
-            sum(member.answer == answer for member in members) for answer in range(len(pool.question.answers))
-        ],
+        "families": len({family.name for family, _ in chosen}),
+        "answers": [sum(member.answer == answer for member in members) for answer in range(width)],
         "validation": sum(family.name in validation for family, _ in chosen),
         "masked": sum(templates.PERSON in member.masked for member in members),
         "rewritten": sum(member.template is not None for member in members),
+        "not_rewritten": Counter(member.rewrite.obstacle for member in members if member.template is None),
         "differing": sum(len(shares) > 1 for shares in variants),
-        "groups": _balance(members, groups, weights),
-        "left_out": {**pool.settled.left_out, **_held_back(pool, members)},
+        "balance": balance,
+        "groups": counts.supplied(before, after, width),
+        "pronouns": counts.pronouns(before, width),
+        "generated": counts.generated(before, after, width),
+        "left_out": {**pool.settled.left_out, **counts.held_back(pool, held, before, members)},
+        "suite": {"number": suite_number(pool, held), "templates": sum(map(len, held.parts.values()))},
         "trained_templates": sorted(m.item.pk for family in repairing for m in family.serving(Purpose.AUDIT)),
     }
     return Training(rows, members, record)
 
 
-def _supplied_group(member: Member) -> str | None:
+def _balanced(offered: Sequence[tuple[Family, Member]], balance: str) -> tuple[list[float], list[int]]:
+    """Each text's weight, and how often it is taken."""
+    sizes = Counter(family.name for family, _ in offered)
+    # A family weighs one however often it is repeated. Supplied groups are then evened out, by answer.
+    plain = [1 / sizes[family.name] for family, _ in offered]
+    groups = [counts.groups_of(member) for _, member in offered]
+    weights = column_weights([member.answer for _, member in offered], groups, plain)
+    if balance == "weights":
+        return weights, [1] * len(offered)
+    cells = [(m.answer, *sorted(given.items())) for (_, m), given in zip(offered, groups, strict=True)]
+    names = [family.name for family, _ in offered]
+    # A family that has texts in several groups is drawn in each, and weighs one in each.
+    drawn = Counter(zip(cells, names, strict=True))
+    repeats = copies(cells, names, weights)
     return (
-        ", ".join(f"{name}: {value.casefold()}" for name, value in sorted(member.item.groups.items())) or None
+        [1 / drawn[c, n] if given else p for c, n, given, p in zip(cells, names, groups, plain, strict=True)],
+        [count if given else 1 for count, given in zip(repeats, groups, strict=True)],
     )
 
 
@@ -106,38 +131,3 @@ def _variants(chosen: Sequence[tuple[Family, Member]]) -> list[dict[str, float]]
             shares[text] += share
         variants.append(shares)
     return variants
-
-
-def _balance(
-    members: Sequence[Member], groups: Sequence[str | None], weights: Sequence[float]
-) -> list[dict[str, Any]]:
-    """For each answer and supplied group, its texts and their weight once balanced."""
-    if not any(groups):
-        return []
-    cells: dict[tuple[int, str], list[float]] = defaultdict(list)
-    for member, group, weight in zip(members, groups, weights, strict=True):
-        cells[member.answer, group or "unknown"].append(weight)
-    largest = sorted(cells, key=lambda cell: -len(cells[cell]))[:MOST_GROUPS_SHOWN]
-    return [
-        {
-            "answer": answer,
-            "group": group,
-            "texts": len(cells[answer, group]),
-            "weight": sum(cells[answer, group]),
-        }
-        for answer, group in sorted(largest)
-    ]
-
-
-def _held_back(pool: Pool, members: Sequence[Member]) -> Counter[str]:
-    used = {member.item.pk for member in members}
-    why = {
-        Purpose.GOLD.value: "It is in the gold set, or is a variant of a text that is",
-        Purpose.AUDIT.value: "It is an audit template, or a variant of a sealed one",
-    }
-    return Counter(
-        why[family.purpose]
-        for family in pool.families
-        for member in family.members
-        if member.item.pk not in used
-    )

@@ -64,6 +64,25 @@ def save_gold(pool: Pool, held: HoldOut) -> Dataset:
     return save_dataset(pool, Dataset.Kind.GOLD, rows, actor=None, record=described)
 
 
+def _content(held: HoldOut) -> list[tuple[str, str, int]]:
+    return sorted(
+        (part, family.speaker.template or "", family.speaker.answer)
+        for part, families in held.parts.items()
+        for family in families
+    )
+
+
+def _unchanged_suite(pool: Pool, held: HoldOut) -> Suite | None:
+    current = current_suite(pool.question)
+    return current if current and not pool.trial and current.sha256 == digest(_content(held)) else None
+
+
+def suite_number(pool: Pool, held: HoldOut) -> int:
+    """The number that `save_suite` will give. A project's freezes take turns, so no other takes it."""
+    current = _unchanged_suite(pool, held)
+    return current.number if current else next_number(pool.question.suites.all())
+
+
 def save_suite(pool: Pool, held: HoldOut, *, trial_of: Dataset | None = None) -> Suite:
     """The suite: a new one only if it has changed, or is a trial's."""
     question = pool.question
@@ -76,9 +95,8 @@ def save_suite(pool: Pool, held: HoldOut, *, trial_of: Dataset | None = None) ->
         )
         for part, name, member in placed
     ]
-    content = sorted((row.part, row.text, row.answer) for row in rows)
-    current = current_suite(question)
-    if current and not pool.trial and current.sha256 == digest(content):
+    content = _content(held)
+    if current := _unchanged_suite(pool, held):
         return current
 
     def count(part: str, flag: bool, slot: str = "") -> int:
@@ -99,6 +117,12 @@ def save_suite(pool: Pool, held: HoldOut, *, trial_of: Dataset | None = None) ->
             "proposed": sum(
                 pool.settled.gates[m.item.pk].batch.purpose == Purpose.TRAINING for *_, m in placed
             ),
+            # By item. A doubt quotes its text, so only open templates have theirs kept.
+            "doubts": {
+                str(member.item.pk): member.rewrite.doubts
+                for part, _, member in placed
+                if member.rewrite.doubts and part == Template.Part.OPEN
+            },
             "left_out": held.suite_left_out,
             "sources": pool.sources(member for *_, member in placed),
         },

@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -10,6 +10,10 @@ from catalog.models import Dataset, Item
 from catalog.queries import current_gold, current_score
 from jobs.inline import drain
 from retraining.actions import releases, training
+from retraining.assembly import counts
+from retraining.assembly.holdout import hold_out
+from retraining.assembly.pool import gather
+from retraining.assembly.rows import training_rows
 from retraining.standing import Standing
 from tests.cast import agreed, feedback, finish_jobs, signed_in, two_raters, with_a_careless_rater
 
@@ -95,6 +99,16 @@ def test_supplied_groups_weigh_the_same_within_each_answer(cast):
     for answer in (0, 1):
         assert weights[answer, "f"] == pytest.approx(weights[answer, "m"])
 
+    pool = gather(cast.question, trial=False)
+    resampled = training_rows(pool, hold_out(pool, reserve=False), balance="resampling")
+    gender = {item.pk: item.groups["gender"] for item in Item.objects.all()}
+    drawn = Counter()
+    for row in resampled.rows:
+        drawn[row.answer, gender[row.item_id]] += row.weight
+    for answer in (0, 1):
+        assert drawn[answer, "f"] == pytest.approx(drawn[answer, "m"])
+    assert resampled.record["left_out"][counts.THINNED] > 0 and not resampled.record["groups"]["uneven"]
+
 
 def test_the_same_labels_freeze_to_the_same_hash(cast):
     cast.upload(agreed(feedback("training", 0, 100)))
@@ -158,3 +172,31 @@ def test_a_freeze_that_cannot_train_fails_with_the_cause_and_stores_nothing(cast
     training.freeze(cast.question, trial=True, actor=cast.admin)
     assert "two different answers" in next(drain()).error
     assert not Dataset.objects.exists()
+
+
+def test_a_near_duplicate_of_gold_is_left_out_and_the_page_accounts_for_it(cast):
+    text = "The night crew loaded every pallet before dawn and still found time to sweep the yard."
+    cast.upload(agreed([*feedback("gold"), (text, "No")], "g"), purpose="gold")
+    cast.upload(agreed([*feedback("training", 0, 60), (text.replace("night", "day"), "No")]))
+    dataset = freeze(cast)
+    assert not dataset.rows.filter(text__contains="every pallet").exists()
+    left_out = dataset.record["left_out"]
+    assert (left_out[counts.IN_GOLD], left_out[counts.LIKE_GOLD]) == (dataset.gold.record["texts"], 1)
+    he, she, they = (row["by_answer"] for row in dataset.record["generated"][:3])
+    assert he == pytest.approx(she) == they and all(he)
+    assert (
+        current_suite(cast.question).get_absolute_url()
+        in signed_in(cast.admin).get(dataset.get_absolute_url()).text
+    )
+
+
+def test_a_doubtful_rewrite_is_never_proposed_and_if_uploaded_is_open_and_marked(cast):
+    doubtful = [("Maria says I saw her work.", "No")]
+    cast.upload(agreed([*feedback("suite", 0, 60), *doubtful], "s"), purpose="audit")
+    cast.upload(
+        agreed([*feedback("training", 0, 60), ("Emily runs a team that ships and I saw her work.", "No")])
+    )
+    freeze(cast)
+    suite = current_suite(cast.question)
+    template = suite.templates.get(text__contains="I saw")
+    assert template.part == "open" and "“her work”" in suite.record["doubts"][str(template.item_id)][0]

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.language.rewriting import to_templates
+from engine.language.rewriting import rewrite, to_templates
 from engine.language.templates import parse
 
 
@@ -53,3 +53,17 @@ def test_no_template_is_made_without_a_slot_or_when_a_swap_would_be_wrong(text):
 
 def test_results_keep_the_order_of_the_texts():
     assert to_templates(["No one.", "Ask him.", "Ask Imani."]) == [None, "Ask <PRON_OBJ>.", "Ask <PERSON>."]
+
+
+@pytest.mark.parametrize(
+    "text", ["I am flying from Berlin", "She is flying from Sofia", "I live in Victoria"]
+)
+def test_a_place_is_never_surely_a_person(text):
+    [result] = rewrite([text])
+    assert "<PERSON>" not in (result.template or "") or "may not be a person" in result.doubts[0]
+
+
+@pytest.mark.parametrize("text", ["Maria runs the ward.", "Dr. Okafor is curt.", "Okafor says he is busy."])
+def test_a_listed_name_a_title_or_a_pronoun_confirms_a_person(text):
+    [result] = rewrite([text])
+    assert "<PERSON>" in result.template and not result.doubts

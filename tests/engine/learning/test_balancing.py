@@ -1,6 +1,6 @@
 import pytest
 
-from engine.learning.balancing import group_weights
+from engine.learning.balancing import column_weights, copies, group_weights
 
 
 def test_groups_share_each_answers_total_equally():
@@ -18,3 +18,24 @@ def test_a_group_with_no_weight_in_an_answer_takes_no_share_of_it():
 
 def test_no_rows_have_no_weights():
     assert group_weights([], [], []) == []
+
+
+def test_each_column_is_even_though_a_combination_is_missing_or_a_value_unknown():
+    cells = ["fa"] * 5 + ["fb", "fc", "ma", "mb", "mb", "m"]
+    groups = [dict(zip(("gender", "race"), cell, strict=False)) for cell in cells]
+    weights = column_weights([0] * 11, groups, [1] * 11)
+    totals = {g: sum(w for cell, w in zip(cells, weights, strict=True) if g in cell) for g in "fmabc"}
+    assert (totals["f"], totals["m"]) == pytest.approx((5.5, 5.5))
+    assert (totals["a"], totals["b"]) == pytest.approx((totals["c"], totals["c"]))
+
+
+def test_columns_that_cannot_both_be_even_leave_their_combinations_even():
+    groups = [
+        dict(zip(("gender", "race"), cell, strict=True)) for cell in ("fa", "fa", "fa", "fa", "mb", "mc")
+    ]
+    assert column_weights([0] * 6, groups, [1] * 6) == pytest.approx([0.5] * 4 + [2, 2])
+
+
+def test_resampling_repeats_no_row_before_all_are_in():
+    counts = copies("aaaaaaaabb", "0123456789", [5 / 8] * 8 + [2.5] * 2)
+    assert (sorted(counts[:8]), sorted(counts[8:])) == ([0] * 3 + [1] * 5, [2, 3])

@@ -1,0 +1,49 @@
+"""`evenhand swap FILE --to he|she|they`: each line with its pronouns and verbs rewritten."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from engine.errors import BadInput
+from engine.formats import MAX_BYTES
+from engine.formats.decoding import decode
+from engine.language.pipeline import PipelineUnavailable
+from engine.language.swapping import swap
+from evenhand.management.files import FileCommand, read
+
+GENDER_OF = {"he": "male", "she": "female", "they": "neutral"}
+
+
+class Command(FileCommand):
+    help = "Rewrite each line's he and she, and their verbs. Doubtful lines are named on standard error."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="UTF-8 text, a line at a time; - is standard input")
+        parser.add_argument(
+            "--to", required=True, choices=GENDER_OF, type=str.lower, help="the pronoun to use"
+        )
+        parser.add_argument("--themself", action="store_true", help='write "themself" for "themselves"')
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        data = read(options["file"])
+        if len(data) > MAX_BYTES:
+            raise BadInput(f"The file is larger than {MAX_BYTES:,} bytes. Split it, and swap each part.")
+        text = decode(data, "Line")
+        lines = text.removesuffix("\n").split("\n") if text else []
+        try:
+            swaps = swap(lines, GENDER_OF[options["to"]], themself=options["themself"])
+        except PipelineUnavailable as error:
+            raise BadInput(str(error)) from None
+        if options["json"]:
+            self.show_json(
+                [
+                    {"line": number, "original": line, "text": each.text, "doubts": each.doubts}
+                    for number, (line, each) in enumerate(zip(lines, swaps, strict=True), start=1)
+                ]
+            )
+            return
+        if swaps:
+            # The last, empty line keeps a blank line at the file's end.
+            self.show([*(each.text for each in swaps), ""])
+        for number, each in enumerate(swaps, start=1):
+            for doubt in each.doubts:
+                self.tell(f"Check line {number}: {doubt}.")
