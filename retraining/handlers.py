@@ -14,6 +14,7 @@ from catalog.models import Dataset, GoldScore, ModelVersion, Purpose, Question, 
 from catalog.queries import next_number
 from engine.language import pipeline
 from engine.learning import classifier, encoder_files, scoring
+from engine.learning.curves import curves
 from jobs.run import Run
 from retraining import encodings
 from retraining.actions.evaluation import ensure_evaluated
@@ -121,12 +122,13 @@ def score(run: Run, version_id: int, gold_id: int) -> None:
     predictions = predict.predict(version, examples.texts)
     scores = np.reshape(predictions.scores, (-1, len(question.answers)))
     metrics = scoring.score(examples.answers, predictions.answers, scores, flagged=question.flagged)
+    drawn = curves(examples.answers, scores, flagged=question.flagged)
     with run.finishing():
         GoldScore.objects.create(
             version=version,
             gold=gold,
             preprocessing=predict.preprocessing(version),
-            metrics=asdict(metrics),
+            metrics=asdict(metrics) | {"curves": drawn and asdict(drawn)},
             truth=examples.answers,
             answers=predictions.answers,
         )

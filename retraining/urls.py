@@ -1,6 +1,6 @@
 from django.urls import path
 
-from retraining import views
+from retraining import cards, views
 
 urlpatterns = [
     path("questions/<int:pk>/freeze/", views.freeze, {"trial": False}, name="freeze"),
@@ -8,6 +8,7 @@ urlpatterns = [
     path("datasets/<int:pk>/", views.dataset, name="dataset"),
     path("datasets/<int:pk>/train/", views.train, name="train"),
     path("models/<int:pk>/", views.model, name="model"),
+    path("models/<int:pk>/card/", cards.card, name="model-card"),
     path("models/<int:pk>/sign-off/", views.sign_off, name="sign-off"),
     path("models/<int:pk>/evaluate/", views.evaluate, name="evaluate"),
     path("models/<int:pk>/promote/", views.promote, name="promote"),

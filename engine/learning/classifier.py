@@ -27,6 +27,7 @@ class Recipe:
     training_texts: int
     validation_texts: int
     calibrated: bool
+    refitted: bool
     base_rates: list[float]
     strengths: dict[str, float]
     shares: dict[str, float]
@@ -156,10 +157,11 @@ def fit(
     classes: int,
     seed: int,
     log: Callable[[float, str], None],
+    refit: bool = True,
     plain: bool = False,
     cache: Path | None = None,
 ) -> Classifier:
-    """Choose regularisation, calibration and threshold on `validation`, then learn from both parts.
+    """Choose regularisation, calibration and threshold on `validation`, and `refit` on both parts.
 
     `log` hears the fraction done and the step in plain words. It may raise to cancel. `cache` is a file that
     keeps the encoder's vectors. A `plain` model is a baseline, with unscaled TF-IDF alone.
@@ -177,4 +179,6 @@ def fit(
 
     from engine.learning import training  # here, so that a process that only scores never loads scikit-learn
 
-    return training.learn(train, validation, classes=classes, seed=seed, log=log, plain=plain, cache=cache)
+    return training.learn(
+        train, validation, classes=classes, seed=seed, log=log, refit=refit, plain=plain, cache=cache
+    )

@@ -70,7 +70,7 @@ def _encode(tokens: Sequence[str]) -> Encoding:
         row = np.concatenate(([_START], ids[part], [_END]))[None]
         feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         outputs.append(session.run(None, feed)[0][0])
-        marked += [[-1], owners[part], [-1]]
+        marked.append(np.concatenate(([-1], owners[part], [-1])))
     states = np.concatenate(outputs)
     return Encoding(states, np.concatenate(marked), _pool(states))
 

@@ -26,6 +26,7 @@ def learn(
     classes: int,
     seed: int,
     log: Log,
+    refit: bool,
     plain: bool,
     cache: Path | None,
 ) -> Classifier:
@@ -59,9 +60,10 @@ def learn(
                 log(0.9, f"The threshold between the two answers is a score of {threshold:.2f}.")
         else:
             log(0.7, "Too few validation texts to compare settings or calibrate, so the standard ones stand.")
-        log(0.9, f"Learning from all {len(texts):,} texts.")
+        last = len(texts) if refit else len(train.texts)
+        log(0.9, f"Learning from {last:,} texts.")
         heads = [
-            kind(features, answers, weights, seed).fit(strength)
+            kind(features[:last], answers[:last], weights[:last], seed).fit(strength)
             for (kind, features), strength in zip(evidence.items(), strengths, strict=True)
         ]
 
@@ -70,6 +72,7 @@ def learn(
         training_texts=len(train.texts),
         validation_texts=len(held.texts),
         calibrated=tuned,
+        refitted=tuned and refit,
         base_rates=rates.tolist(),
         strengths=dict(zip(names, strengths, strict=True)),
         shares=dict(zip(names, blend.shares.tolist(), strict=True)),

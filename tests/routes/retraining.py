@@ -1,7 +1,7 @@
 from tests.routes import READERS, STEERERS
 
 RULES = {
-    **dict.fromkeys(["dataset", "model"], READERS),
+    **dict.fromkeys(["dataset", "model", "model-card"], READERS),
     "evaluate": STEERERS,
     "sign-off": {"manager"},
     **{name: {"admin"} for name in ["freeze", "freeze-trial", "train", "promote", "roll-back"]},

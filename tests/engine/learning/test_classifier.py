@@ -183,3 +183,42 @@ assert not {"sklearn", "scipy"} & set(sys.modules)
         [sys.executable, "-c", program], input=model.to_bytes(), cwd=Path(__file__).parents[3]
     )
     assert printed.decode().strip() == model.scores(["bossy"]).tobytes().hex()
+
+
+def test_the_encoder_answers_words_that_training_never_showed(model):
+    careful, rude = model.scores(["<PERSON> is careful.", "<PERSON> is rude."])[:, 1]
+    assert careful < 0.5 < rude
+
+
+def noisy(count, seed):
+    """Texts that are due a flag 5% of the time when punctual, and 60% when bossy, which is rarer."""
+    chance = random.Random(seed)
+    words = chance.choices(["punctual", "bossy"], [4, 1], k=count)
+    answers = [int(chance.random() < {"punctual": 0.05, "bossy": 0.6}[word]) for word in words]
+    return Examples(words, answers, [1] * count)
+
+
+def test_scores_are_calibrated_to_how_often_an_answer_occurs():
+    model = trained(noisy(4000, seed=0), noisy(2000, seed=1))
+    assert model.scores(["punctual", "bossy"])[:, 1] == pytest.approx([0.05, 0.6], abs=0.05)
+    assert answers_of(model, ["punctual", "bossy"]) == [0, 1]
+
+
+def test_a_rare_answer_among_three_can_win():
+    rows = [("punctual", 0)] * 150 + [("bossy", 1)] * 30 + [("away", 0)] * 12 + [("away", 2)] * 8
+    data = Examples(*zip(*rows, strict=True), [1] * len(rows))
+    assert answers_of(trained(data, data, classes=3), ["punctual", "bossy", "away"]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("refit", [True, False])
+def test_validation_texts_are_learnt_from_only_on_a_refit(refit):
+    held = examples(places=PLACES[4:])
+    held = Examples([*held.texts, "zzz"], [*held.answers, 1], [*held.weights, 1])
+    model = fit(examples(), held, classes=2, seed=0, log=lambda share, message: None, refit=refit)
+    assert bool(model.coefficients[model.blocks[0].terms.index("zzz"), 1]) == refit
+
+
+def test_a_model_made_with_another_encoder_is_refused(model):
+    header, arrays = archive.unpack(model.to_bytes())
+    with pytest.raises(BadInput, match="encoder"):
+        Classifier.from_bytes(archive.pack(header | {"encoder": "another"}, arrays))

@@ -1,0 +1,88 @@
+"""The starter models, trained at first use and kept in the user's cache."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from engine import learning, starter
+from engine.cache import cache_dir
+from engine.errors import BadInput
+from engine.highlighting import Flagger
+from engine.language import masking, templates
+from engine.learning.classifier import Classifier, Examples, fit
+
+Tell = Callable[[str], None]
+
+
+def flaggers(tell: Tell = lambda message: None) -> list[Flagger]:
+    """A model for each starter question. `tell` hears about any that has to be trained first."""
+    folder = cache_dir() / "starter"
+    fingerprint = _fingerprint()
+    return [
+        Flagger(question, _model(question, folder / f"{question}-{fingerprint}.npz", tell))
+        for question in starter.QUESTIONS
+    ]
+
+
+def train(question: str, cache: Path | None = None) -> Classifier:
+    """Learn from the training sentences. Gold sets the calibration and the threshold; the suite stays out."""
+    return fit(
+        _examples(question, "training"),
+        _examples(question, "gold"),
+        classes=2,
+        seed=0,
+        log=lambda share, message: None,
+        cache=cache,
+        refit=False,
+    )
+
+
+def _examples(question: str, part: str) -> Examples:
+    rows = starter.sentences(question, part)
+    texts = [templates.parse(text).render(templates.PERSON, "neutral") for text, _ in rows]
+    return Examples(masking.model_input(texts), [answer for _, answer in rows], [1.0] * len(rows))
+
+
+def _model(question: str, file: Path, tell: Tell) -> Classifier:
+    if model := _stored(file):
+        return model
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(file.parent / "lock"):
+            # Another process may have finished while this one waited.
+            if model := _stored(file):
+                return model
+            tell(f"Training the starter model for {question}, once...")
+            model = train(question, file.parent / "encodings.sqlite3")
+            with tempfile.NamedTemporaryFile(dir=file.parent, prefix="partial-", delete=False) as partial:
+                partial.write(model.to_bytes())
+            Path(partial.name).replace(file)
+            return model
+    except OSError as error:
+        raise BadInput(
+            f"Cannot keep the starter models in {file.parent}: {error.strerror}. "
+            "Set EVENHAND_CACHE_DIR to a folder that you can write to."
+        ) from None
+
+
+def _stored(file: Path) -> Classifier | None:
+    with suppress(OSError, BadInput):
+        return Classifier.from_bytes(file.read_bytes())
+    return None
+
+
+def _fingerprint() -> str:
+    """A hash of the sentences, the masker and the code that make the models."""
+    digest = hashlib.sha256(masking.fingerprint().encode())
+    for question in starter.QUESTIONS:
+        digest.update(
+            json.dumps([starter.sentences(question, part) for part in ("training", "gold")]).encode()
+        )
+    for source in (Path(__file__), *sorted(Path(learning.__file__).parent.glob("*.py"))):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,103 @@
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.db import DatabaseError
+
+from accounts.errors import Refused
+from catalog import predict
+from catalog.models import ModelVersion, Question
+from catalog.queries import live_version
+from engine.errors import BadInput
+from engine.formats import MAX_BYTES
+from engine.formats.decoding import decode
+from engine.formats.spelling import listed
+from evenhand.management.files import read
+from evenhand.management.modelling import ModelCommand
+
+if TYPE_CHECKING:
+    from engine.highlighting import Flagger
+
+LINES_AT_ONCE = 500
+WAYS_ON = "Promote a model in `evenhand serve`, or add `--model starter` to use the starter models."
+
+
+class Command(ModelCommand):
+    help = (
+        "Flag the sentences in each line of a file, with the words that drove each flag. Prints JSON Lines."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="a text on each line, or - for standard input")
+        parser.add_argument(
+            "--model",
+            choices=("live", "starter"),
+            default="live",
+            help="the workspace's live models, by default",
+        )
+        parser.add_argument(
+            "--project", metavar="NAME", help="whose live models, if several projects have some"
+        )
+
+    def handle(self, *args: Any, file: str, model: str, project: str | None, **options: Any) -> None:
+        from engine.highlighting import highlight
+        from engine.starter import models as starter
+
+        if project and model == "starter":
+            raise BadInput(
+                "The starter models belong to no project. Leave out --project, or --model starter."
+            )
+        lines = _lines(file)
+        flaggers = starter.flaggers(self.tell) if model == "starter" else _live_flaggers(project)
+        for first in range(0, len(lines), LINES_AT_ONCE):
+            texts = lines[first : first + LINES_AT_ONCE]
+            for text, found in zip(texts, highlight(texts, flaggers), strict=True):
+                self.stdout.write(json.dumps({"text": text, "highlights": list(map(asdict, found))}))
+
+
+def _lines(file: str) -> list[str]:
+    content = read(file)
+    if len(content) > MAX_BYTES:
+        raise BadInput(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
+    text = decode(content, "Line")
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _live_flaggers(project: str | None) -> list["Flagger"]:
+    from engine.highlighting import Flagger
+    from engine.language.masking import model_input
+    from engine.learning.classifier import Classifier
+
+    try:
+        return [
+            Flagger(
+                version.question.name,
+                Classifier.from_bytes(predict.read_file(version.file, version.sha256)),
+                version.question.flagged,
+                model_input if version.masks else list,
+            )
+            for version in _live_versions(project)
+        ]
+    except Refused as refusal:
+        raise BadInput(str(refusal)) from None
+
+
+def _live_versions(project: str | None) -> list[ModelVersion]:
+    # Asking the database would create its file.
+    if not settings.SECRET_KEY_FILE.exists():
+        raise BadInput(f"There is no workspace in {settings.DATA_DIR}, so no model is live. {WAYS_ON}")
+    try:
+        live = [
+            version for question in Question.objects.order_by("pk") if (version := live_version(question))
+        ]
+    except DatabaseError as error:
+        raise BadInput(f"Cannot read the workspace in {settings.DATA_DIR}: {error}") from None
+    if not live:
+        raise BadInput(f"No model is live in the workspace in {settings.DATA_DIR}. {WAYS_ON}")
+    chosen = [version for version in live if project in (None, version.project.name, str(version.project.pk))]
+    if len({version.project.pk for version in chosen}) != 1:
+        projects = listed(sorted({f"{version.project.pk}: {version.project.name}" for version in live}))
+        raise BadInput(f"Give --project the name or number of one project with live models: {projects}.")
+    return chosen
