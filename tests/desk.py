@@ -19,6 +19,16 @@ def mask_all():
     masks.store(list(Item.objects.values_list("pk", flat=True)))
 
 
+def batch_of(cast, count, start=0, **options):
+    gate = cast.upload_texts([f"Text {n}" for n in range(start, start + count)], **options)
+    nameless()
+    return gate
+
+
+def parity(item):
+    return int(item.text.split()[-1]) % 2
+
+
 def text_of(card):
     return strip_tags(card["html"]).strip()
 

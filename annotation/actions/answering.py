@@ -142,7 +142,7 @@ def _fill(sitting: Sitting, turn: Turn, gates: list[Gate], gap: int) -> None:
 def _mark_round(sitting: Sitting, turn: Turn, gate: Gate) -> None:
     """Admit the rater or move them to the next round, once this one is complete."""
     seat = gate.batch.seats.get(rater=sitting.rater)
-    if seat.admitted or seat.round != turn.round:
+    if not probes.must_calibrate(seat) or seat.round != turn.round:
         return
     if (score := _round_score(seat, turn.round)) is None:
         return
@@ -156,7 +156,7 @@ def _mark_round(sitting: Sitting, turn: Turn, gate: Gate) -> None:
 
 def _round_score(seat: Seat, number: int) -> tuple[int, int] | None:
     turns = probes.round_turns(seat, number).filter(state=Turn.State.ANSWERED)
-    if turns.count() < seat.batch.round_size:
+    if not 0 < seat.batch.round_size <= turns.count():
         return None
     return probes.scores(Probe.objects.filter(turn__in=turns))[seat.rater_id, Turn.Kind.CALIBRATION, number]
 

@@ -42,9 +42,9 @@ def deal(sitting: Sitting, wanted: int) -> list[Turn]:
     return turns
 
 
-def release(rater: Rater, batches: Iterable[int]) -> None:
-    """Let the rater's holds in those batches run out now, so that colleagues get the items."""
-    held = Slot.objects.filter(rater=rater, batch__in=list(batches), done=False)
+def release(raters: Iterable[Rater], batches: Iterable[int]) -> None:
+    """Let the raters' holds in those batches run out now, so that colleagues get the items."""
+    held = Slot.objects.filter(held_until__isnull=False, rater__in=list(raters), batch__in=list(batches))
     held.update(held_until=timezone.now() - RENEW_AFTER)
 
 

@@ -12,38 +12,22 @@ from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions import masks
 from annotation.models import Attempt, Gate, Rater, Slot
-from annotation.queries.answers import counted, votes
-from catalog.models import Question
+from annotation.queries.agreement import measured
+from annotation.queries.answers import compared, counted
 
 
 @transaction.atomic
 def check(gate: Gate, *, actor: User | None = None, set_aside: Rater | None = None, reason: str = "") -> None:
     """Decide a batch once all of its labels are in. Looking earlier would let luck open it."""
-    from engine.agreement import measure
-
     gate = locked(gate)
     if gate.state != Gate.State.LABELLING or gate.batch.slots.filter(done=False).exists():
         return
-    question, project = gate.question, gate.project
-    threshold, min_items = project.kappa_threshold, project.min_items
-    if earlier := gate.latest:
-        # Loosening a standard changes no past result, so it does not help a batch that was judged before.
-        threshold = max(threshold, earlier.agreement["threshold"])
-        min_items = max(min_items, earlier.agreement["min_items"])
-    agreement = measure(
-        (
-            (item, str(rater), answer)
-            for item, by in votes(counted(gate)).items()
-            for rater, answer in by.items()
-        ),
-        order=range(len(question.answers)) if question.kind == Question.Kind.ORDERED else None,
-        threshold=threshold,
-        min_items=min_items,
-    )
+    peeked = gate.watched and gate.batch.slots.filter(gap=Slot.Gap.CLOSED).exists()
+    agreement = measured(gate, compared(gate), peeked=peeked)
     Attempt.objects.create(
         gate=gate,
         agreement=asdict(agreement),
-        guideline=question.guideline,
+        guideline=gate.question.guideline,
         set_aside=set_aside,
         reason=reason,
         actor=actor,
@@ -79,12 +63,19 @@ def set_rater_aside(gate: Gate, rater: Rater, reason: str, *, actor: User) -> No
         raise Refused(
             f"Only one rater can be set aside in a batch, and {gate.set_aside} is. Start a fresh round."
         )
-    if not counted(gate).filter(rater=rater).exists():
+    if not counted(gate).filter(rater=rater).exists() or (gate.sample_size and rater.user_id is None):
         raise Refused(f"{rater} is not one of this batch's raters.")
     gate.set_aside = rater
     reopen(gate)
     record(actor, "rater.set_aside", gate, f"Set the labels of {rater} aside in {gate}: {reason}")
     check(gate, actor=actor, set_aside=rater, reason=reason)
+
+
+@transaction.atomic
+def watch(gate: Gate, *, actor: User) -> None:
+    """Note that someone has seen kappa before the last label: closing early could now pick a lucky moment."""
+    if Gate.objects.filter(pk=gate.pk, watched=False, state=Gate.State.LABELLING).update(watched=True):
+        record(actor, "gate.watched", gate, f"Looked at the kappa of {gate} before its last label.")
 
 
 def sweep() -> None:

@@ -125,6 +125,16 @@ class Migration(migrations.Migration):
                         to="accounts.project",
                     ),
                 ),
+                (
+                    "reference",
+                    models.ForeignKey(
+                        help_text="The source of its known answers.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotation.batch",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -68,6 +68,9 @@ class Batch(models.Model):
     )
     masked = models.BooleanField(default=True, help_text="Whether names are hidden from its raters.")
     masks_due = models.BooleanField(default=True, help_text="Some of its texts may lack a Masking.")
+    reference = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", help_text="The source of its known answers."
+    )
     round_size = models.PositiveSmallIntegerField(
         default=0, help_text="Texts in a calibration round, if any."
     )

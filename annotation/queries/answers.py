@@ -59,7 +59,7 @@ def imported(gate: Gate) -> dict[int, int]:
 
 
 def compared(gate: Gate) -> dict[int, dict[int, int]]:
-    """The answers that the gate's kappa compares, by item and rater, in the order that they came."""
+    """The answers that the gate's kappa compares, by item and rater. A spot check has two for each item."""
     if not gate.sample_size:
         return votes(counted(gate))
     side = imported(gate)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Count
 
-from annotation.models import Attempt, Gate, Rater
+from annotation.models import Attempt, Gate, Rater, Slot
 
 # A batch that is shut for one of these lacks evidence, so more texts may join it.
 TOO_LITTLE = ("too_few_items", "one_answer", "no_shared_items")
@@ -22,14 +22,22 @@ def attempts(gate: Gate) -> list[Attempt]:
 def raters(gate: Gate) -> list[Rater]:
     """Those who labelled the batch, each with a count of labels `given`."""
     return list(
-        Rater.objects.filter(labels__gate=gate).annotate(given=Count("labels")).order_by("name", "pk")
+        Rater.objects.filter(labels__gate=gate)
+        .annotate(given=Count("labels__item", distinct=True))
+        .order_by("name", "pk")
     )
 
 
 def may_grow(gate: Gate) -> bool:
     latest = gate.latest
     lacking = latest is not None and latest.agreement["cause"] in TOO_LITTLE
-    return gate.state == Gate.State.SHUT and lacking and gate.next_round is None
+    return gate.state == Gate.State.SHUT and lacking and not gate.sample_size and gate.next_round is None
+
+
+def may_resume(gate: Gate) -> bool:
+    """Whether a batch that was closed early can take the rest of its labels after all."""
+    closed = gate.batch.slots.filter(gap=Slot.Gap.CLOSED)
+    return gate.state == Gate.State.SHUT and gate.next_round is None and closed.exists()
 
 
 def provenance(gate: Gate) -> dict[str, Any]:
@@ -37,6 +45,17 @@ def provenance(gate: Gate) -> dict[str, Any]:
         "gate": gate.pk,
         "name": gate.batch.name,
         "state": gate.state,
+        "spot_check": gate.sample_size,
+        "skipped": gate.batch.slots.filter(gap=Slot.Gap.SKIPPED).count(),
+        "closings": [
+            {
+                "on": f"{each.created_at:%Y-%m-%d}",
+                "by": each.actor.name,
+                "why": each.reason,
+                "unfilled": each.unfilled,
+            }
+            for each in gate.batch.closings.select_related("actor").order_by("pk")
+        ],
         "raters": [
             {
                 "name": rater.name,

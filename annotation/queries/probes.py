@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from annotation.models import Probe, Reference, Seat, Turn
+from annotation.models import Batch, Gate, Probe, Reference, Seat, Turn
+from catalog.models import Purpose
+
+
+def references_for(batch: Batch) -> QuerySet[Batch]:
+    """The batches that could be its reference. Feedback must not show an audit's texts with their answers."""
+    passed = Gate.objects.filter(state=Gate.State.OPEN, question__in=batch.gates.values("question"))
+    batches = Batch.objects.filter(pk__in=passed.values("batch"), on_show=False)
+    return batches.exclude(purpose=Purpose.AUDIT).exclude(pk=batch.pk)
 
 
 def round_of(seat: Seat) -> list[Reference]:

@@ -16,6 +16,11 @@ from annotation.queries.answers import disputed_in
 ORGANISE = Permission.GUIDE
 
 
+def title(batch: Batch, held: Collection[Permission]) -> str:
+    """A batch's name can give its purpose away, so a lead who reads no evidence knows it by number."""
+    return batch.name if Permission.READ in held else f"Batch {batch.pk}"
+
+
 def open_batches(user: User, project: Project, held: Collection[Permission]) -> dict[int, list[Gate]]:
     """The batches that this person can label blind, most pressing first, each with the gates that it asks."""
     if Permission.LABEL not in held:

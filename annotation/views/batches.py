@@ -1,46 +1,86 @@
+from collections import Counter
 from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from accounts.models import Role, User
 from accounts.pages import Request, bind, form_page, load, posted
-from accounts.permissions import Permission
-from annotation.actions import batches
+from accounts.permissions import Permission, people_who
+from annotation.actions import batches, samples
 from annotation.actions.gate import set_rater_aside
-from annotation.forms.labelling import RoundForm, SetAsideForm
+from annotation.forms.labelling import RelabelForm, ReviewForm, RoundForm, SetAsideForm
 from annotation.models import Gate, Rater
-from annotation.queries import answers, history, work
+from annotation.queries import agreement, answers, history, lone, work
+from annotation.views.agreement import named
 
 
 def batch(request: Request, pk: int) -> HttpResponse:
     gate = load(request, Gate, pk, Permission.READ)
     context: dict[str, Any] = {"gate": gate, "question": gate.question, "items": gate.batch.items.count()}
+    if gate.state == Gate.State.WITHDRAWN:
+        return render(
+            request, "annotation/batch_withdrawn.html", context | {"source": history.provenance(gate)}
+        )
     latest = gate.latest
     if gate.state == Gate.State.LABELLING or latest is None:
-        # No figure shows while labels are still coming: whoever reads this page may be a rater too.
         linguists = work.linguists_for(gate.batch).count()
-        context |= {"progress": work.progress(gate), "missing": max(0, gate.batch.raters_needed - linguists)}
+        blind = gate.batch_id in work.blind_to(request.user, gate.project)
+        context |= {
+            "progress": work.progress(gate),
+            "missing": max(0, gate.batch.raters_needed - linguists),
+            "blind": blind,
+            "warning": "" if blind else agreement.warning(gate),
+        }
         return render(request, "annotation/batch_labelling.html", context)
 
-    raters = {str(rater.pk): rater for rater in history.raters(gate)}
-    agreement = latest.agreement
     context |= {
-        "agreement": agreement,
-        "suspects": sorted((raters[pk] for pk in agreement["suspects"]), key=str),
-        "without": [
-            {**row, "rater": raters[row["rater"]], "suspect": row["rater"] in agreement["suspects"]}
-            for row in agreement["without"]
-        ],
-        "pairs": [
-            {**pair, "raters": [raters[pk] for pk in pair["raters"]]} for pair in agreement["pairs"][:500]
-        ],
+        **named(latest.agreement, agreement.names(gate)),
         "source": history.provenance(gate),
         "may_grow": history.may_grow(gate),
+        "may_resume": history.may_resume(gate),
         "next_round": gate.next_round,
-        "disputes": answers.disputed(gate).count() if gate.state == Gate.State.OPEN else 0,
+        "spot_check": lone.plan(gate),
     }
+    if gate.state == Gate.State.OPEN:
+        outcomes = [outcome for _, outcome in answers.outcomes(gate)]
+        context |= {
+            "disputes": answers.disputed(gate).count(),
+            "left_out": dict(Counter(outcome for outcome in outcomes if isinstance(outcome, str))),
+            "reviews": agreement.reviews(gate),
+            "reviewers": User.objects.filter(
+                memberships__project=gate.project, memberships__role=Role.REVIEWER
+            ),
+        }
     return render(request, "annotation/batch.html", context)
+
+
+@require_POST
+def spot_check(request: Request, pk: int) -> HttpResponse:
+    return redirect(samples.spot_check(load(request, Gate, pk, Permission.STEER), actor=request.user))
+
+
+def relabel(request: Request, pk: int) -> HttpResponse:
+    gate = load(request, Gate, pk, Permission.STEER)
+    return form_page(
+        request,
+        bind(request, RelabelForm),
+        lambda raters: samples.relabel(gate, raters=raters, actor=request.user),
+        question=gate.question,
+        title="Relabel the import",
+        lead=f"Linguists label all of {gate} blind. The imported labels stay on the record, and never train.",
+        button="Start relabelling",
+    )
+
+
+@require_POST
+def review(request: Request, pk: int) -> HttpResponse:
+    gate = load(request, Gate, pk, Permission.STEER)
+    sent = posted(request, ReviewForm)
+    reviewer = get_object_or_404(people_who(Permission.VIEW, gate.project), pk=sent["reviewer"])
+    samples.send_for_review(gate, reviewer, sent["size"], actor=request.user)
+    return redirect(gate)
 
 
 @require_POST

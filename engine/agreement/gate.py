@@ -21,10 +21,12 @@ def measure(
     threshold: float = 0.70,
     min_items: int = 50,
     seed: int = 0,
+    peeked: bool = False,
 ) -> Agreement:
     """Measure agreement on (item, rater, answer) ratings, and decide the gate.
 
     `order` lists every level of an ordered scale, used or not, and makes the weights quadratic.
+    With `peeked`, labelling was stopped early after a look at kappa, so the whole interval must pass.
     Raises BadInput for an answer outside it, for one rater's two different answers to an item, and
     for more than MAX_RATERS or MAX_ANSWERS.
     """
@@ -38,8 +40,17 @@ def measure(
     by_chance = expected(shared.tally(), sums, scale)
     pooled = kappa(sums.observed.sum(), by_chance.sum())
     cause = _cause(pooled, items, threshold, min_items)
+    interval = None if pooled is None else bootstrap.interval(shared, scale, seed)
+    if cause == "agreed" and peeked and not (interval and interval[0] > threshold + TOLERANCE):
+        cause = "stopped_early"
     without = [
-        Without(rater, int(given), value, left, _cause(value, left, threshold, min_items) == "agreed")
+        Without(
+            rater,
+            int(given),
+            value,
+            left,
+            not peeked and _cause(value, left, threshold, min_items) == "agreed",
+        )
         for rater, given, (value, left) in zip(
             shared.raters, labels, leave_one_out(shared, sums, scale), strict=True
         )
@@ -49,7 +60,7 @@ def measure(
         cause=cause,
         reason=_reason(cause, pooled, items, threshold, min_items),
         kappa=pooled,
-        interval=None if pooled is None else bootstrap.interval(shared, scale, seed),
+        interval=interval,
         alpha=alpha(shared, scale) if items else None,
         raw=float(sums.equal.sum() / sums.items.sum()) if items else None,
         items=items,
@@ -87,6 +98,11 @@ def _reason(cause: Cause, value: float | None, items: int, threshold: float, min
         return (
             f"Kappa is {shown}, but on only {counted} with two or more raters, "
             f"and the gate needs at least {min_items:,}."
+        )
+    if cause == "stopped_early":
+        return (
+            f"Kappa is {shown} on {counted}, but the batch was closed early after a look at it, "
+            f"so its whole interval must be above {needed}."
         )
     if cause == "low_kappa":
         return f"The raters do not agree enough: kappa is {shown} on {counted}, and must be above {needed}."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Cause = Literal["agreed", "low_kappa", "too_few_items", "one_answer", "no_shared_items"]
+Cause = Literal["agreed", "low_kappa", "too_few_items", "one_answer", "no_shared_items", "stopped_early"]
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,7 @@ from catalog.actions import revise_guideline
 from jobs.models import Job
 from tests.annotation.test_queue import expire_holds
 from tests.cast import finish_jobs
-from tests.desk import Desk, nameless, text_of
-
-
-def batch_of(cast, count, start=0, **options):
-    gate = cast.upload_texts([f"Text {n}" for n in range(start, start + count)], **options)
-    nameless()
-    return gate
+from tests.desk import Desk, batch_of, nameless, parity, text_of
 
 
 def test_one_request_saves_an_answer_and_brings_only_what_the_browser_lacks(cast):
@@ -64,7 +58,7 @@ def test_a_changed_answer_is_a_new_row_and_the_latest_counts(cast):
     assert ann.ask(recent=True)["recent"][0]["given"] == {str(cast.question.pk): [1 - right, []]}
     ann.answer(card, right)
     ann.work()
-    cast.label_all(cast.ben, lambda item: int(item.text.split()[1]) % 2)
+    cast.label_all(cast.ben, parity)
     assert (Label.objects.count(), gate.latest.agreement["kappa"]) == (101, 1)
     assert work.disputes(cast.project) == []
 
@@ -114,7 +108,7 @@ def test_a_skipped_text_is_left_out_and_counted_and_can_still_be_answered(cast):
         "not take it back"
         in desk.reply(next(c for c in seen if text_of(c) == "Text 9"), skip=True)["refused"]
     )
-    cast.label_all(cast.ben, lambda item: int(item.text.split()[1]) % 2)
+    cast.label_all(cast.ben, parity)
     result = settled(cast.question)
     assert (len(result.answers), result.left_out) == (51, {"A rater skipped it": 2})
     assert work.progress(gate) == {"given": 104, "skipped": 2, "unfilled": 0, "needed": 106}

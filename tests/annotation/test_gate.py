@@ -31,6 +31,17 @@ def test_one_answer_from_everyone_is_undefined_and_shut(cast):
     assert "Gate shut" in page and "100.0%" in page and "kappa undefined" in page
 
 
+def test_raters_who_shared_no_item_are_undefined_and_shut(cast):
+    gate = cast.upload([(n, f"Text {n}", "ab"[n % 2], ("No", "Yes")[n // 2 % 2]) for n in range(120)])
+    assert (gate.state, gate.latest.agreement["kappa"]) == ("shut", None)
+
+
+def test_items_with_two_raters_and_with_three_give_a_kappa(cast):
+    rows = two_raters(AGREEING)
+    gate = cast.upload(rows + [(item, text, "c", label) for item, text, _, label in rows[::4]])
+    assert gate.state == "open" and 0.9 < gate.latest.agreement["kappa"] < 1
+
+
 def test_a_scale_is_weighted_over_its_declared_order(cast):
     from sklearn.metrics import cohen_kappa_score
 

@@ -1,0 +1,134 @@
+"""Blind samples: the spot check that gates an import, and an outside reviewer's second opinion."""
+
+import random
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils.crypto import salted_hmac
+
+from accounts.errors import Refused
+from accounts.events import record
+from accounts.locks import locked
+from accounts.models import Role, User
+from accounts.permissions import Permission, require
+from annotation.actions.batches import add_items, queue_items, start_batch
+from annotation.actions.gate import check, shut_gate
+from annotation.actions.sitting import rater_for
+from annotation.models import Batch, Gate, Label, Slot, Turn
+from annotation.queries import lone
+from annotation.queries.answers import compared, counted, outcomes
+
+
+def _shuffled(items: list[int], seed: str) -> list[int]:
+    """One order for good, which nobody without the workspace's key can foresee or draw again."""
+    return random.Random(salted_hmac("sample", seed).digest()).sample(sorted(items), len(items))
+
+
+@transaction.atomic
+def spot_check(gate: Gate, *, actor: User) -> Gate:
+    """Have linguists label a random sample of an import blind. Their kappa with it gates the whole import."""
+    require(actor, Permission.STEER, gate.project)
+    locked(gate.project)
+    gate = locked(gate)
+    plan = lone.plan(gate)
+    if plan is None or plan.obstacle:
+        raise Refused(
+            f"This batch has no imported labels that wait for a spot check. {plan.obstacle if plan else ''}".strip()
+        )
+    if gate.state == Gate.State.OPEN:
+        gate = _split_off(gate, set(plan.answers), actor)
+    batch, earlier = gate.batch, gate.sample_size
+    gate.sample_of = gate.sample_of or gate.labels.aggregate(last=Max("pk"))["last"]
+    gate.state, gate.sample_size = Gate.State.LABELLING, plan.size
+    gate.save(update_fields=["state", "sample_size", "sample_of"])
+
+    batch.slots.filter(gap=Slot.Gap.CLOSED).delete()
+    places, checked = dict(batch.slots.values_list("item", "position")), compared(gate)
+    drawn = _shuffled(list(plan.answers), f"gate {gate.pk}")[earlier : plan.size]
+    Slot.objects.bulk_create(
+        Slot(batch=batch, item_id=item, position=places.get(item, position))
+        for position, item in enumerate(drawn, max(places.values(), default=0) + 1)
+        if item not in checked
+    )
+    Batch.objects.filter(pk=batch.pk).update(raters_needed=1, masks_due=True)
+    summary = f"Started a spot check of {gate}, on {plan.size:,} of its {len(plan.answers):,} labels."
+    record(actor, "spot_check.started", gate, summary)
+    check(gate, actor=actor)
+    gate.refresh_from_db()
+    return gate
+
+
+def _split_off(gate: Gate, items: set[int], actor: User) -> Gate:
+    """Give an open batch's lone labels a gate of their own, so that the rest stay admitted meanwhile."""
+    batch = gate.batch
+    name = f"{batch.name[:280]}, single labels"
+    own = start_batch(
+        gate.question, name=name, purpose=batch.purpose, raters=1, actor=actor, on_show=batch.on_show
+    )
+    add_items(own.batch, items)
+    labels = counted(gate, models=True).filter(rater__user=None).order_by("pk")
+    rows = labels.values("item_id", "rater_id", "answer", "origin", "spans", "created_at")
+    Label.objects.bulk_create(Label(gate=own, **row) for row in rows if row["item_id"] in items)
+    return own
+
+
+@transaction.atomic
+def relabel(gate: Gate, *, raters: int, actor: User) -> Gate:
+    """Replace an import that failed its spot check with linguists' labels. The guideline was not at fault."""
+    require(actor, Permission.STEER, gate.project)
+    gate = shut_gate(gate)
+    batch = gate.batch
+    if not gate.sample_size or Batch.objects.filter(previous=batch).exists():
+        raise Refused("Only an import that failed its spot check is relabelled. Start a fresh round instead.")
+    if raters < 2:
+        raise Refused("Agreement takes at least two raters for each text.")
+    fresh = start_batch(
+        gate.question,
+        name=f"{batch.name[:280]}, relabelled",
+        purpose=batch.purpose,
+        raters=raters,
+        actor=actor,
+        previous=batch,
+        on_show=batch.on_show,
+    )
+    queue_items(fresh.batch, list(batch.items.values_list("pk", flat=True)))
+    record(actor, "batch.relabelled", fresh, f"Started {fresh}, after a failed spot check.")
+    return fresh
+
+
+@transaction.atomic
+def send_for_review(gate: Gate, reviewer: User, size: int, *, actor: User) -> None:
+    """Give a reviewer a blind sample of a batch's settled answers. The result changes no gate or dataset."""
+    project = gate.project
+    require(actor, Permission.STEER, project)
+    gate = locked(gate)
+    if gate.state != Gate.State.OPEN:
+        raise Refused("A reviewer's sample is drawn from a batch whose gate is open.")
+    if gate.batch.on_show:
+        raise Refused("Reviewers can read the model's answers to these texts, so cannot label them blind.")
+    if not project.memberships.filter(user=reviewer, role=Role.REVIEWER).exists():
+        raise Refused(f"{reviewer} is not a reviewer. An admin can give that role, under People.")
+    rater = rater_for(project, reviewer)
+    if not rater.active or gate.labels.filter(rater=rater).exists():
+        raise Refused(f"{reviewer} has labelled this batch or is deactivated. Choose another reviewer.")
+    answers = {item: answer for item, answer in outcomes(gate) if isinstance(answer, int)}
+    had = set(
+        rater.turns.filter(batch=gate.batch, expected__has_key=str(gate.question_id)).values_list(
+            "item", flat=True
+        )
+    )
+    drawn = _shuffled([item for item in answers if item not in had], f"review {gate.pk} {rater.pk}")[:size]
+    if not drawn:
+        raise Refused(f"{reviewer} has had every text of this batch.")
+    Turn.objects.bulk_create(
+        Turn(
+            rater=rater,
+            batch=gate.batch,
+            item_id=item,
+            kind=Turn.Kind.REVIEW,
+            expected={gate.question_id: answers[item]},
+        )
+        for item in drawn
+    )
+    Batch.objects.filter(pk=gate.batch_id).update(masks_due=True)
+    record(actor, "sample.sent", gate, f"Sent {reviewer} a blind sample of {len(drawn):,} texts from {gate}.")

@@ -1,0 +1,126 @@
+"""A gate's agreement: the figure that decides it, and all that its page shows."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from django.core.cache import cache
+from django.db.models import Count, Min
+
+from accounts.evidence import digest
+from annotation.models import Gate, Probe, Rater, Turn
+from annotation.queries import probes
+from annotation.queries.answers import THE_IMPORT, compared
+from catalog.models import Question
+
+if TYPE_CHECKING:
+    from engine.agreement import Agreement
+
+UNLIKELY = 0.1
+
+
+def _order(question: Question) -> range | None:
+    return range(len(question.answers)) if question.kind == Question.Kind.ORDERED else None
+
+
+def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool = False) -> "Agreement":
+    """Agreement on those answers, by item and rater, against the standard that holds for this gate."""
+    from engine.agreement import measure
+    from engine.agreement.sampling import fewest_answered
+
+    threshold = gate.project.kappa_threshold
+    min_items = max(gate.project.min_items, fewest_answered(gate.sample_size))
+    if earlier := gate.latest:
+        # Loosening a standard changes no past result, so it does not help a batch that was judged before.
+        threshold = max(threshold, earlier.agreement["threshold"])
+        min_items = max(min_items, earlier.agreement["min_items"])
+    return measure(
+        ((item, str(rater), answer) for item, by in given.items() for rater, answer in by.items()),
+        order=_order(gate.question),
+        threshold=threshold,
+        min_items=min_items,
+        peeked=peeked,
+    )
+
+
+def figures(gate: Gate) -> dict[str, Any]:
+    """The agreement so far, its confusion table and its drift; and while labels come, its `chance`."""
+    project = gate.project
+    # Past a thousand labels they are worked out again for each 1% at most, however many people watch.
+    labels = f"{gate.labels.count():.3g}"
+    version = [gate.pk, str(gate.batch.created_at), gate.state, gate.attempts.count(), labels]
+    key = digest([*version, gate.sample_size, project.kappa_threshold, project.min_items])
+    return cache.get_or_set(key, lambda: _figures(gate), 60) or {}
+
+
+def _figures(gate: Gate) -> dict[str, Any]:
+    from engine.agreement.watching import chance_of_passing, confusion, drift
+
+    given = compared(gate)
+    # An item takes its place in time from its last rater's first answer.
+    firsts = gate.labels.values_list("item", "rater").annotate(first=Min("pk")).order_by("first")
+    done_at = {item: first for item, _, first in firsts}
+    shared = [
+        {str(rater): answer for rater, answer in given[item].items()}
+        for item in sorted(given, key=done_at.__getitem__)
+        if len(given[item]) > 1
+    ]
+    raters = sorted({rater for by in shared for rater in by}, key=int)
+    rows = raters[0] if raters and (gate.sample_size or len(raters) == 2) else None
+    found = {
+        "confusion": confusion(shared, len(gate.question.answers), rows),
+        "sides": raters if rows else None,
+        "drift": drift(shared, _order(gate.question)),
+    }
+    if gate.state != Gate.State.LABELLING and (latest := gate.latest):
+        return found | {"agreement": latest.agreement}
+    so_far = measured(gate, given)
+    to_come = gate.batch.slots.filter(done=False).values_list("item").annotate(Count("pk"))
+    planned = so_far.items + sum(
+        len(given.get(item, ())) < 2 <= len(given.get(item, ())) + slots + bool(gate.sample_size)
+        for item, slots in to_come
+    )
+    return found | {
+        "agreement": asdict(so_far),
+        "planned": planned,
+        "chance": chance_of_passing(so_far, planned),
+    }
+
+
+def warning(gate: Gate) -> str:
+    """Why a batch that is being labelled is unlikely to pass, if it is. It does not give kappa away."""
+    found = figures(gate)
+    if found.get("chance") is None or found["chance"] >= UNLIKELY:
+        return ""
+    if found["planned"] < (needed := found["agreement"]["min_items"]):
+        return (
+            f"This batch cannot pass as it stands: {found['planned']:,} of its texts will have two raters, "
+            f"and the gate needs {needed:,}."
+        )
+    return "This batch is unlikely to pass: if the raters go on as they have, its chance is under 1 in 10."
+
+
+def names(gate: Gate) -> dict[str, str]:
+    """Each rater's name, by the key that an agreement has for them."""
+    found = {str(pk): name for pk, name in gate.project.raters.values_list("pk", "name")}
+    return found | {str(THE_IMPORT): "The import"}
+
+
+def reviews(gate: Gate) -> list[dict[str, Any]]:
+    """Each outside reviewer's sample. Its `agreement` with the settled answers waits for their last answer."""
+    from engine.agreement import measure
+
+    turns = gate.batch.turns.filter(expected__has_key=str(gate.question_id), expected__isnull=False)
+    states = turns.filter(kind=Turn.Kind.REVIEW).values_list("rater", "state").annotate(Count("pk"))
+    counts = {(rater, state): count for rater, state, count in states}
+    answers = probes.compared(Probe.objects.filter(gate=gate, turn__kind=Turn.Kind.REVIEW))
+    found = []
+    for rater in Rater.objects.filter(pk__in={rater for rater, _ in counts}).order_by("name"):
+        row: dict[str, Any] = {state: counts.get((rater.pk, state), 0) for state in Turn.State.values}
+        if not row["open"]:
+            own = [each for each in answers if each.rater == rater.pk]
+            ratings = [(each.turn, "reviewer", each.answer) for each in own]
+            ratings += [(each.turn, "settled", each.expected) for each in own]
+            row["agreement"] = measure(ratings, order=_order(gate.question))
+        found.append({"rater": rater, **row})
+    return found

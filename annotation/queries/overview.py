@@ -1,0 +1,87 @@
+"""The state of a project's labelling, for whoever organises it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from accounts.models import Project, User
+from accounts.permissions import Permission, people_who
+from annotation.models import Batch, Gate, Note, Probe, Slot, Turn
+from annotation.queries import probes
+from annotation.queries.work import blind_to, progress_counts, title
+
+ENDED_SHOWN = 20
+
+
+def batches(project: Project, held: Collection[Permission]) -> list[dict[str, Any]]:
+    """A row for each gate being labelled, most pressing first, and for the last few that have ended."""
+    gates = Gate.objects.filter(batch__project=project).select_related("batch__next_round", "question")
+    shown = [
+        *gates.filter(state=Gate.State.LABELLING).order_by("-batch__priority", "batch", "pk"),
+        *gates.exclude(state=Gate.State.LABELLING).order_by("-pk")[:ENDED_SHOWN],
+    ]
+    ids = {gate.batch_id for gate in shown}
+    slots = (
+        Slot.objects.filter(batch__in=ids).values("batch").annotate(**progress_counts(), needed=Count("pk"))
+    )
+    progress = {row["batch"]: row for row in slots}
+    assignees = defaultdict(list)
+    for link in Batch.assignees.through.objects.filter(batch__in=ids).values("batch", "user__name"):
+        assignees[link["batch"]].append(link["user__name"])
+    return [
+        {
+            "gate": gate,
+            "name": title(gate.batch, held),
+            "progress": progress.get(gate.batch_id, {}),
+            "assignees": sorted(assignees[gate.batch_id]),
+            "replaced": hasattr(gate.batch, "next_round"),
+        }
+        for gate in shown
+    ]
+
+
+def people(project: Project) -> list[dict[str, Any]]:
+    """The linguists, and anyone else who has labelled here or has a batch assigned, with their counts."""
+    raters = {rater.user_id: rater for rater in project.raters.exclude(user=None)}
+    turns = Turn.objects.filter(rater__in=raters.values()).values_list("rater", "state").annotate(Count("pk"))
+    counts = {(rater, state): count for rater, state, count in turns}
+    assigned = Batch.assignees.through.objects.filter(batch__project=project).values("user")
+    linguists = people_who(Permission.LABEL, project).values("pk")
+    rows = []
+    for person in User.objects.filter(Q(pk__in=raters) | Q(pk__in=linguists) | Q(pk__in=assigned)).order_by(
+        "name"
+    ):
+        rater = raters.get(person.pk)
+        done = {state: counts.get((rater.pk, state), 0) if rater else 0 for state in Turn.State.values}
+        rows.append({"person": person, "active": rater is None or rater.active, **done})
+    return rows
+
+
+def seats(batch: Batch, viewer: User) -> list[dict[str, Any]]:
+    """How each rater did against the reference. One's own gold score would tell which items were gold."""
+    scores = probes.scores(Probe.objects.filter(turn__batch=batch, turn__expected__isnull=False))
+    pool = batch.references.filter(kind=Turn.Kind.CALIBRATION).count()
+    blind = batch.pk in blind_to(viewer, batch.project)
+    return [
+        {
+            "seat": seat,
+            "rounds": [
+                score
+                for (rater, kind, _), score in sorted(scores.items())
+                if (rater, kind) == (seat.rater_id, Turn.Kind.CALIBRATION)
+            ],
+            "failed": probes.must_calibrate(seat) and seat.round * batch.round_size > pool,
+            "own": blind and seat.rater.user_id == viewer.pk,
+            "gold": scores.get((seat.rater_id, Turn.Kind.GOLD, 0)),
+        }
+        for seat in batch.seats.select_related("rater").order_by("rater__name")
+    ]
+
+
+def open_notes(viewer: User, project: Project) -> QuerySet[Note]:
+    """A flag's comment may give an answer away, so it waits while the viewer has open work on its item."""
+    blind = Batch.items.through.objects.filter(batch__in=(batches := blind_to(viewer, project)))
+    notes = Note.objects.filter(batch__project=project, resolved_by=None)
+    return notes.exclude(Q(batch__in=batches) | Q(item__in=blind.values("item")), kind=Note.Kind.FLAG)
