@@ -112,7 +112,7 @@ def _withdraw(batch: Batch, gates: list[Gate]) -> None:
         raise Refused("A finding waits for this batch, so it can be closed but not withdrawn.")
     if any(gate.sample_size or any(len(by) > 1 for by in compared(gate).values()) for gate in gates):
         raise Refused(
-            "Its labels are already being compared, and withdrawing it would hide the result. Close it instead."
+            "Its labels are being compared, and withdrawing it would hide the result. Close it instead."
         )
     Gate.objects.filter(pk__in=[gate.pk for gate in gates]).update(state=Gate.State.WITHDRAWN)
     # The round before it offers its ways on again.
@@ -121,7 +121,7 @@ def _withdraw(batch: Batch, gates: list[Gate]) -> None:
 
 @transaction.atomic
 def resume(gate: Gate, *, actor: User) -> None:
-    """Take the rest of the labels of a batch that was closed early and stayed shut. All of them will count."""
+    """Take the rest of the labels of a batch that was closed early and stayed shut. All will count."""
     require(actor, ORGANISE, gate.project)
     gates = [locked(each) for each in gate.batch.gates.order_by("pk")]
     if gate not in (resumed := list(filter(history.may_resume, gates))):

@@ -31,10 +31,10 @@ def spot_check(gate: Gate, *, actor: User) -> Gate:
     locked(gate.project)
     gate = locked(gate)
     plan = lone.plan(gate)
-    if plan is None or plan.obstacle:
-        raise Refused(
-            f"This batch has no imported labels that wait for a spot check. {plan.obstacle if plan else ''}".strip()
-        )
+    if plan is None:
+        raise Refused("This batch has no imported labels that wait for a spot check.")
+    if plan.obstacle:
+        raise Refused(f"Its imported labels cannot have a spot check. {plan.obstacle}")
     if gate.state == Gate.State.OPEN:
         gate = _split_off(gate, set(plan.answers), actor)
     batch, earlier = gate.batch, gate.sample_size

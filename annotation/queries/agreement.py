@@ -107,7 +107,7 @@ def names(gate: Gate) -> dict[str, str]:
 
 
 def reviews(gate: Gate) -> list[dict[str, Any]]:
-    """Each outside reviewer's sample. Its `agreement` with the settled answers waits for their last answer."""
+    """Each outside reviewer's sample. Its `agreement` with the settled answers waits until it is done."""
     from engine.agreement import measure
 
     turns = gate.batch.turns.filter(expected__has_key=str(gate.question_id), expected__isnull=False)
