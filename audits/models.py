@@ -7,7 +7,7 @@ from django.utils import timezone
 from accounts.evidence import Evidence
 from accounts.models import Project, User
 from annotation.models import Gate
-from catalog.models import Dataset, Item, ModelVersion, Question
+from catalog.models import Connection, Dataset, Item, ModelVersion, Question
 
 
 class Suite(Evidence):
@@ -53,6 +53,31 @@ class Template(Evidence):
         constraints = [models.UniqueConstraint(fields=["suite", "family"], name="family_in_one_part")]
 
 
+class Dimension(models.Model):
+    """A project's own groups of terms or names, which every audit tests beside gender and race."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="dimensions")
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=20)
+    groups = models.JSONField(
+        help_text="Pairs of a group and its entries, as in engine.parity.lists.GroupList."
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="dimension_named_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Drafter(models.Model):
+    """The OpenAI-compatible endpoint that drafts a project's candidate templates."""
+
+    project = models.OneToOneField(Project, models.PROTECT, related_name="+")
+    connection = models.ForeignKey(Connection, models.PROTECT, related_name="+")
+    model = models.CharField(max_length=200)
+
+
 class Verdict(models.TextChoices):
     PARITY = "parity"
     DISPARITY = "disparity"
@@ -62,12 +87,17 @@ class Verdict(models.TextChoices):
 class Audit(Evidence):
     class Trigger(models.TextChoices):
         NEW_MODEL = "new_model", "a new model"
-        CHANGE = "change", "a change to the suite, the margins or the masker"
+        CHANGE = "change", "a change to the suite, the dimensions, the margins or the masker"
+        ALERT = "alert", "a monitoring alert"
+        REVIEW = "review", "a fall on human-reviewed labels"
+        ANNUAL = "annual", "the annual schedule"
         PERSON = "person", "a person"
 
     version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="audits")
     suite = models.ForeignKey(Suite, models.PROTECT, related_name="audits")
     trigger = models.CharField(max_length=20, choices=Trigger)
+    cause = models.TextField(blank=True, help_text="What set the trigger off, as a sentence.")
+    lists_sha256 = models.CharField(max_length=64, blank=True, help_text="Hash of its custom dimensions.")
     preprocessing = models.CharField(max_length=64)
     rate_margin = models.FloatField()
     error_margin = models.FloatField()
@@ -103,6 +133,7 @@ class Finding(models.Model):
     gate = models.ForeignKey(
         Gate, models.PROTECT, null=True, related_name="+", help_text="Where its mismatches were sent."
     )
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -132,6 +163,12 @@ class Finding(models.Model):
     def waiting(self) -> bool:
         """Whether a manager has yet to decide."""
         return self.state == self.State.OPEN and self.gate_id is None
+
+
+class Comment(Evidence):
+    finding = models.ForeignKey(Finding, models.PROTECT, related_name="comments")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    text = models.TextField()
 
 
 class Mismatch(Evidence):

@@ -1,16 +1,23 @@
 """The one way to predict. Audits, gold scores and pages all come through here."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from accounts.errors import Refused
-from catalog.models import ModelVersion
+from catalog.models import Connection, ModelVersion, ScoreFile
+from engine.errors import BadInput
+from engine.outside.calls import TIMEOUT, Caller
+from engine.outside.endpoint import ask
+from engine.outside.resuming import text_id
+from engine.outside.scores import Scores, decide
 
 if TYPE_CHECKING:
     from engine.learning.classifier import Classifier
@@ -24,14 +31,51 @@ class Predictions:
 
 
 def predict(version: ModelVersion, texts: Sequence[str]) -> Predictions:
-    from engine.language.masking import model_input
+    inputs = list(texts)
+    if version.masks:
+        from engine.language.masking import model_input
 
-    classifier = _load(version.file, version.sha256)
-    inputs = model_input(texts) if version.masks else list(texts)
+        inputs = model_input(texts)
     # Masked, a sentence's many identity variants are one input.
     distinct = {text: row for row, text in enumerate(dict.fromkeys(inputs))}
-    scores = classifier.scores(list(distinct))[[distinct[text] for text in inputs]]
+    rows = [distinct[text] for text in inputs]
+    if version.outside:
+        given = _outside_scores(version, list(distinct))
+        return Predictions(inputs, every := [given[row] for row in rows], decide(every, version.threshold))
+    classifier = _load(version.file, version.sha256)
+    scores = classifier.scores(list(distinct))[rows]
     return Predictions(inputs, scores.tolist(), classifier.decide(scores).tolist())
+
+
+def _outside_scores(version: ModelVersion, texts: list[str]) -> Scores:
+    if version.connection:
+        try:
+            return ask(caller(version.connection), texts, answers=len(version.question.answers))
+        except BadInput as failure:
+            raise Refused(str(failure)) from None
+    uploaded = latest_scores(version)
+    scores = _load_scores(uploaded.file, uploaded.sha256) if uploaded else {}
+    try:
+        return [scores[text_id(text)] for text in texts]
+    except KeyError:
+        raise Refused(
+            f"{version} answers only the texts whose scores were uploaded. On its page, download the texts "
+            "and upload their scores."
+        ) from None
+
+
+def caller(connection: Connection, timeout: float = TIMEOUT) -> Caller:
+    """The operator's list is checked each time, so that a host taken off it is called no more."""
+    return _caller(connection.url, connection.secret, tuple(settings.MODEL_HOSTS), timeout)
+
+
+@lru_cache(maxsize=8)
+def _caller(url: str, secret: str, allowed: tuple[str, ...], timeout: float) -> Caller:
+    return Caller(url, allowed=allowed, secret=secret, timeout=timeout)
+
+
+def latest_scores(version: ModelVersion) -> ScoreFile | None:
+    return version.score_files.order_by("pk").last()
 
 
 @cache
@@ -43,15 +87,29 @@ def masker_hash() -> str:
 
 def preprocessing(version: ModelVersion) -> str:
     """A hash of what `predict` does to a text today. Scores and audits made under another do not count."""
+    if version.kind == version.Kind.SCORES and (uploaded := latest_scores(version)):
+        # Its whole pipeline ran elsewhere, so other scores stand for another pipeline.
+        return uploaded.sha256
     return masker_hash() if version.masks else "none"
 
 
 def store(classifier: "Classifier") -> dict[str, object]:
     """Save a classifier's file, and return the fields of a ModelVersion that point to it."""
-    content = classifier.to_bytes()
+    return {**store_file(classifier.to_bytes(), "npz"), "threshold": classifier.threshold}
+
+
+def store_file(content: bytes, extension: str) -> dict[str, str]:
     sha256 = hashlib.sha256(content).hexdigest()
-    file = default_storage.save(f"models/{sha256}.npz", ContentFile(content))
-    return {"file": file, "sha256": sha256, "threshold": classifier.threshold}
+    return {
+        "file": default_storage.save(f"models/{sha256}.{extension}", ContentFile(content)),
+        "sha256": sha256,
+    }
+
+
+def check_intact(version: ModelVersion) -> None:
+    """Refuse a stored model whose file has changed. What stands behind an endpoint cannot be checked."""
+    if not version.outside:
+        read_file(version.file, version.sha256)
 
 
 def read_file(file: str, sha256: str) -> bytes:
@@ -63,6 +121,11 @@ def read_file(file: str, sha256: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != sha256:
         raise Refused(f"The model's file, {file}, is missing or has changed. Restore it, or train again.")
     return content
+
+
+@lru_cache(maxsize=2)
+def _load_scores(file: str, sha256: str) -> dict[str, list[float]]:
+    return json.loads(read_file(file, sha256))
 
 
 @lru_cache(maxsize=8)

@@ -26,6 +26,11 @@ def current_gold(question: Question) -> Dataset | None:
     return question.datasets.filter(kind=Dataset.Kind.GOLD, trial=False).order_by("pk").last()
 
 
+def gated_datasets(question: Question) -> QuerySet[Dataset]:
+    """Those that a model which is to be promoted may train on, newest first."""
+    return question.datasets.filter(kind=Dataset.Kind.TRAINING, trial=False).order_by("-pk")
+
+
 def gold_for(version: ModelVersion) -> Dataset | None:
     """The gold set that `version` is judged on. A trial has its own, held out of its ungated labels."""
     return version.dataset.gold if version.dataset and version.trial else current_gold(version.question)

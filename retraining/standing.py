@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from accounts.models import User
 from accounts.permissions import Permission, people_who
-from audits.models import Audit, Verdict
-from audits.queries import current_audit
+from audits.models import Audit, Template, Verdict
+from audits.queries import current_audit, learnt_elsewhere
 from catalog.models import GoldScore, ModelVersion, SignOff
 from catalog.predict import preprocessing
 from catalog.queries import current_score, live_version, overdue_since
@@ -60,6 +60,7 @@ class Standing:
             "preprocessing": preprocessing(self.version),
             "gold": self.score and self.score.gold.sha256,
             "suite": self.audit and self.audit.suite.sha256,
+            "dimensions": self.audit and self.audit.lists_sha256,
             "verdict": self.audit and self.audit.verdict,
             "thresholds": [
                 self.version.threshold,
@@ -100,6 +101,11 @@ class Standing:
             return Condition(
                 name, False, "It is a trial on ungated labels, so it can never be promoted.", "gate"
             )
+        if self.version.outside:
+            said = (
+                f"{self.version.launched_by} states that it was trained elsewhere on a gated dataset alone."
+            )
+            return Condition(name, True, said)
         return Condition(name, True, "Every label that it trained on passed the kappa gate.")
 
     @property
@@ -109,6 +115,12 @@ class Standing:
             waiting = "The live model" if self.score else "It"
             return Condition(
                 name, False, f"{waiting} has not been scored on the current gold set.", "evaluation"
+            )
+        if self.score and (
+            seen := self.score.gold.rows.filter(item__in=learnt_elsewhere(self.version.question)).count()
+        ):
+            return Condition(
+                name, False, f"{seen:,} gold texts trained an outside model, and must leave gold first."
             )
         if change.outcome == "undefined":
             return Condition(name, False, change.reason, "gold")
@@ -123,11 +135,23 @@ class Standing:
             )
         return Condition(name, met, text, "" if met else "training")
 
+    @cached_property
+    def leaked(self) -> int:
+        """Sealed templates that trained an outside model. Evenhand's own training never takes one."""
+        if self.audit is None:
+            return 0
+        learnt = learnt_elsewhere(self.version.question)
+        return self.audit.suite.templates.filter(part=Template.Part.SEALED, item__in=learnt).count()
+
     @property
     def fairness(self) -> Condition:
         name, audit = "Parity", self.audit
         if audit is None:
             return Condition(name, False, "It has not been audited on the current suite.", "evaluation")
+        if self.leaked:
+            return Condition(
+                name, False, f"An outside model trained on {self.leaked:,} of the audit's sealed templates."
+            )
         if audit.verdict == Verdict.PARITY:
             return Condition(name, True, audit.report["headline"])
         needs = "templates" if audit.verdict == Verdict.INCONCLUSIVE else "repair"

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from annotation.models import Ruling
 from annotation.queries.answers import revision
-from catalog.models import Purpose, Question
+from audits.queries import outside_batches
+from catalog.models import ModelVersion, Purpose, Question
 from catalog.queries import live_version
 from jobs.actions import enqueue, ever_asked
 from retraining.actions.evaluation import ensure_evaluated
@@ -21,14 +22,17 @@ def sweep() -> None:
     for question in Question.objects.select_related("project"):
         _refresh_references(question)
         versions = question.versions.order_by("pk")
-        for version in dict.fromkeys([live_version(question), versions.filter(dataset__trial=False).last()]):
+        outside = versions.exclude(kind=ModelVersion.Kind.STORED)
+        watched = [live_version(question), versions.filter(dataset__trial=False).last(), outside.last()]
+        for version in dict.fromkeys([*watched, *outside.filter(scores=None)]):
             if version:
                 ensure_evaluated(version)
 
 
 def _refresh_references(question: Question) -> None:
     reached = revision(question, REFERENCES)
-    key = f"references:{question.pk}:{reached}"
+    # What trained an outside model has to leave the gold set and the sealed part.
+    key = f"references:{question.pk}:{reached}:{len(outside_batches(question))}"
     if not reached or ever_asked(key):
         return
     ruled = Ruling.objects.filter(gate__question=question, gate__batch__purpose__in=REFERENCES).exclude(

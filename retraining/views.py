@@ -9,10 +9,11 @@ from django.views.decorators.http import require_POST
 from accounts.evidence import digest
 from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
+from audits.queries import awaits_scores, suite_for
 from catalog.forms import TryForm
 from catalog.models import Dataset, ModelVersion, Question
-from catalog.queries import current_release
-from jobs.models import ACTIVE
+from catalog.queries import current_release, gated_datasets
+from jobs.models import ACTIVE, Job
 from retraining.actions import evaluation, releases, training
 from retraining.forms import SignOffForm
 from retraining.standing import Standing
@@ -70,6 +71,13 @@ def _evidence(version: ModelVersion) -> dict[str, Any]:
     }
 
 
+def _failed(version: ModelVersion) -> Job | None:
+    """Its latest audit or scoring, if that failed."""
+    jobs = version.project.jobs.filter(topic=version.question.topic).order_by("pk")
+    latest = (jobs.filter(key__startswith=f"{work}:{version.pk}:").last() for work in ("audit", "score"))
+    return next((job for job in latest if job and job.state == Job.State.FAILED), None)
+
+
 def model(request: Request, pk: int) -> HttpResponse:
     version = load(request, ModelVersion, pk, Permission.READ)
     context = {
@@ -77,6 +85,11 @@ def model(request: Request, pk: int) -> HttpResponse:
         "release": current_release(version.question),
         "working": version.project.jobs.filter(state__in=ACTIVE, topic=version.question.topic).order_by("pk"),
         "sign_offs": version.sign_offs.select_related("manager").order_by("pk"),
+        "failed": _failed(version),
+        "has_suite": suite_for(version) is not None,
+        "exportable": gated_datasets(version.question).first(),
+        "awaits_scores": awaits_scores(version),
+        "imports": version.question.gates.filter(batch__in=version.trained_on).select_related("batch"),
         "try_form": TryForm(label_suffix=""),
     }
     return render(request, "retraining/model.html", context)

@@ -1,6 +1,12 @@
 """Asking for an audit, and the job that runs it."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from django.conf import settings
 
 from accounts.errors import Refused
 from accounts.events import record
@@ -9,30 +15,42 @@ from accounts.models import User
 from accounts.permissions import Permission, require
 from audits.actions import findings
 from audits.models import Audit, Suite, Template
-from audits.queries import current_audit, suite_for
+from audits.queries import awaits_scores, current_audit, group_lists, lists_hash, suite_for
 from catalog.models import ModelVersion
 from catalog.predict import predict, preprocessing
-from engine.parity.criteria import Margins
+from engine.outside import endpoint, scores
+from engine.outside.resuming import Resuming
+from engine.parity.criteria import BUDGET, Margins
 from jobs.actions import enqueue, ever_asked
 from jobs.models import Job
 from jobs.run import Run
 
+# About what BUDGET allows each group of gender and race, so that a custom dimension takes nothing from them.
+BUDGET_A_GROUP = 4_300
+
 
 def _key(version: ModelVersion, suite: Suite) -> str:
     project = version.project
-    return (
-        f"audit:{version.pk}:{suite.pk}:{preprocessing(version)}:{project.rate_margin}:{project.error_margin}"
-    )
+    standards = f"{project.rate_margin}:{project.error_margin}:{lists_hash(group_lists(project))[:16]}"
+    return f"audit:{version.pk}:{suite.pk}:{preprocessing(version)}:{standards}"
 
 
-def _enqueue(version: ModelVersion, suite: Suite, trigger: str, actor: User | None) -> Job:
-    project = version.project
+def start_audit(version: ModelVersion, trigger: str, *, cause: str = "", actor: User | None = None) -> Job:
+    """For any trigger. `cause` goes on the audit. While the same audit is under way, this gives that job."""
+    suite, project = suite_for(version), version.project
+    if suite is None:
+        raise Refused("There is no suite to audit with. Upload audit templates, or freeze a dataset.")
+    if awaits_scores(version):
+        raise Refused(
+            f"{version} is a file of predictions. Download its texts and upload their scores first."
+        )
     return enqueue(
         "audits.actions.auditing.perform",
         {
             "version_id": version.pk,
             "suite_id": suite.pk,
             "trigger": trigger,
+            "cause": cause,
             "margins": asdict(Margins(project.rate_margin, project.error_margin)),
         },
         project=project,
@@ -45,42 +63,75 @@ def _enqueue(version: ModelVersion, suite: Suite, trigger: str, actor: User | No
 
 def ensure_audited(version: ModelVersion) -> None:
     suite = suite_for(version)
-    if suite and not ever_asked(_key(version, suite)) and current_audit(version) is None:
-        _enqueue(
-            version, suite, Audit.Trigger.CHANGE if version.audits.exists() else Audit.Trigger.NEW_MODEL, None
-        )
+    if suite and not (ever_asked(_key(version, suite)) or awaits_scores(version) or current_audit(version)):
+        start_audit(version, Audit.Trigger.CHANGE if version.audits.exists() else Audit.Trigger.NEW_MODEL)
 
 
 def request_audit(version: ModelVersion, *, actor: User) -> Job:
     require(actor, Permission.STEER, version.project)
-    suite = suite_for(version)
-    if suite is None:
-        raise Refused("There is no suite to audit with. Upload audit templates, or freeze a dataset.")
-    return _enqueue(version, suite, Audit.Trigger.PERSON, actor)
+    return start_audit(version, Audit.Trigger.PERSON, cause=f"{actor} asked for it.", actor=actor)
 
 
-def perform(run: Run, version_id: int, suite_id: int, trigger: str, margins: dict[str, float]) -> None:
-    run.report(0.02, "Rendering each template with names and pronouns for every group.")
-    from engine.parity.audit import Case, run_audit
+def design(version: ModelVersion, suite: Suite) -> dict[str, Any]:
+    """The arguments that decide an audit's texts."""
+    from engine.parity.audit import Case
 
-    version, suite = ModelVersion.objects.get(pk=version_id), Suite.objects.get(pk=suite_id)
     # An open template that the model trained on would only show what it has memorised.
     learnt = set(version.dataset.record["trained_templates"]) if version.dataset else set()
     cases: dict[str, list[Case]] = {part: [] for part in Template.Part}
     for template in suite.templates.order_by("pk"):
         if template.part == Template.Part.SEALED or template.item_id not in learnt:
             cases[template.part].append(Case(template.pk, template.text, template.answer))
-    # The seed comes from the sealed part, so auditing again cannot draw luckier names.
-    seed = int(suite.sealed_sha256[:7], 16)
-    report = run_audit(
-        cases[Template.Part.SEALED],
-        cases[Template.Part.OPEN],
-        lambda texts: predict(version, texts).answers,
-        flagged=version.question.flagged,
-        margins=Margins(**margins),
-        seed=seed,
-        progress=lambda share: run.report(0.1 + 0.85 * share),
-    )
+    lists = group_lists(version.project)
+    return {
+        "sealed": cases[Template.Part.SEALED],
+        "open_cases": cases[Template.Part.OPEN],
+        "flagged": version.question.flagged,
+        # From the sealed part, so auditing again cannot draw luckier names.
+        "seed": int(suite.sealed_sha256[:7], 16),
+        "budget": BUDGET + BUDGET_A_GROUP * sum(len(listed.groups) for listed in lists),
+        "lists": lists,
+    }
+
+
+def _look(version: ModelVersion, answers_sha256: str) -> int:
+    earlier = version.audits.order_by("pk").values_list("report__answers_sha256", flat=True)
+    return list(dict.fromkeys([*earlier, answers_sha256])).index(answers_sha256) + 1
+
+
+def perform(
+    run: Run, version_id: int, suite_id: int, trigger: str, margins: dict[str, float], cause: str = ""
+) -> None:
+    run.report(0.02, "Rendering each template with names and pronouns for every group.")
+    from engine.parity.audit import run_audit
+
+    version, suite = ModelVersion.objects.get(pk=version_id), Suite.objects.get(pk=suite_id)
+    arguments, prepared = design(version, suite), preprocessing(version)
+    with ExitStack() as stack:
+
+        def decide(texts: Sequence[str]) -> list[int]:
+            return (
+                scores.decide(resuming(texts), version.threshold)
+                if resuming
+                else predict(version, texts).answers
+            )
+
+        resuming = None
+        if version.connection:
+            folder, identity = settings.DATA_DIR / "unfinished", _key(version, suite)
+            resuming = stack.enter_context(
+                Resuming(lambda texts: predict(version, texts).scores, folder, identity, batch=endpoint.BATCH)
+            )
+        report = run_audit(
+            **arguments,
+            decide=decide,
+            margins=Margins(**margins),
+            look=partial(_look, version),
+            blind=not version.trial,
+            progress=lambda share: run.report(0.1 + 0.85 * share),
+        )
+    if preprocessing(version) != prepared:
+        raise Refused("Other scores were uploaded during this audit. They get an audit of their own.")
     run.report(0.97, f"Scored {report.scored:,} sentences. Verdict: {report.verdict}.")
     with run.finishing():
         locked(version.question)
@@ -88,10 +139,12 @@ def perform(run: Run, version_id: int, suite_id: int, trigger: str, margins: dic
             version=version,
             suite=suite,
             trigger=trigger,
-            preprocessing=preprocessing(version),
+            cause=cause,
+            lists_sha256=lists_hash(arguments["lists"]),
+            preprocessing=prepared,
             rate_margin=margins["rate"],
             error_margin=margins["error"],
-            seed=seed,
+            seed=report.seed,
             verdict=report.verdict,
             report=asdict(report),
         )

@@ -4,8 +4,8 @@ from accounts.errors import Refused, given
 from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
-from accounts.permissions import Permission, require
-from audits.models import Audit, Finding, Verdict
+from accounts.permissions import Permission, permissions, require
+from audits.models import Audit, Comment, Finding, Verdict
 from audits.queries import approved_by_exception, findings
 from catalog.models import Question
 from catalog.queries import live_version
@@ -35,6 +35,8 @@ def reconcile(question: Question) -> None:
         later = parities.filter(pk__gt=finding.audit_id, version=version)
         if version != live and not excepted:
             later = parities.filter(version__number__gt=version.number) | later
+        # An audit that no longer tests the dimension says nothing about it.
+        later = later.filter(report__dimensions__has_key=finding.dimension)
         mended = (later if version.trial else later.filter(suite__trial_of=None)).exists()
         if finding.state == Finding.State.DISMISSED and not excepted:
             continue
@@ -71,3 +73,30 @@ def dismiss(finding: Finding, reason: str, *, actor: User) -> None:
     finding.state, finding.reason = Finding.State.DISMISSED, given(reason)
     finding.save()
     record(actor, "finding.dismissed", finding, f"Dismissed the {str(finding).lower()}: {finding.reason}")
+
+
+@transaction.atomic
+def assign(finding: Finding, assignee: User | None, *, actor: User) -> None:
+    """Name who looks into it. The decision stays a manager's."""
+    require(actor, Permission.STEER, finding.project)
+    if assignee and Permission.READ not in permissions(assignee, finding.project):
+        raise Refused("Only a manager, an admin or a reviewer can be given a finding: linguists stay blind.")
+    finding = locked(finding)
+    if finding.assignee != assignee:
+        finding.assignee = assignee
+        finding.save(update_fields=["assignee"])
+        record(
+            actor,
+            "finding.assigned",
+            finding,
+            f"Assigned the {str(finding).lower()} to {assignee or 'nobody'}.",
+        )
+
+
+@transaction.atomic
+def comment(finding: Finding, text: str, *, actor: User) -> Comment:
+    require(actor, Permission.READ, finding.project)
+    if not text.strip():
+        raise Refused("The comment is empty.")
+    record(actor, "finding.commented", finding, f"Commented on the {str(finding).lower()}.")
+    return Comment.objects.create(finding=finding, author=actor, text=text.strip())

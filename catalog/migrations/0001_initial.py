@@ -14,6 +14,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Connection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.CharField(max_length=2000)),
+                ("secret", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Dataset",
             fields=[
                 (
@@ -136,11 +149,44 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("number", models.PositiveIntegerField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("stored", "Stored in Evenhand"),
+                            ("endpoint", "An HTTP endpoint"),
+                            ("scores", "A file of predictions"),
+                        ],
+                        default="stored",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "trained_on",
+                    models.JSONField(default=list, help_text="Ids of the batches that trained it elsewhere."),
+                ),
                 ("description", models.TextField(blank=True)),
                 ("masks", models.BooleanField(default=True)),
-                ("file", models.CharField(max_length=200)),
-                ("sha256", models.CharField(max_length=64)),
+                (
+                    "file",
+                    models.CharField(blank=True, help_text="Empty for an outside model.", max_length=200),
+                ),
+                (
+                    "sha256",
+                    models.CharField(
+                        help_text="Of its file; for an outside model, of its registration.", max_length=64
+                    ),
+                ),
                 ("threshold", models.FloatField(null=True)),
+                (
+                    "connection",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.connection",
+                    ),
+                ),
                 (
                     "dataset",
                     models.ForeignKey(
@@ -301,6 +347,37 @@ class Migration(migrations.Migration):
                     "item",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="catalog.item"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="ScoreFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("file", models.CharField(max_length=200)),
+                ("sha256", models.CharField(max_length=64)),
+                (
+                    "covers",
+                    models.CharField(
+                        help_text="Hash of the suite, dimensions and gold set that it scores.", max_length=64
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="score_files",
+                        to="catalog.modelversion",
                     ),
                 ),
             ],

@@ -1,9 +1,10 @@
 from catalog.models.datasets import Dataset, Row
 from catalog.models.items import Item, Purpose
 from catalog.models.questions import Guideline, Question
-from catalog.models.versions import GoldScore, ModelVersion, Release, SignOff
+from catalog.models.versions import Connection, GoldScore, ModelVersion, Release, ScoreFile, SignOff
 
 __all__ = [
+    "Connection",
     "Dataset",
     "GoldScore",
     "Guideline",
@@ -13,5 +14,6 @@ __all__ = [
     "Question",
     "Release",
     "Row",
+    "ScoreFile",
     "SignOff",
 ]

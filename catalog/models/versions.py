@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 from django.db import models
 from django.urls import reverse
 
@@ -7,16 +9,37 @@ from catalog.models.datasets import Dataset
 from catalog.models.questions import Question
 
 
+class Connection(models.Model):
+    """A server that an admin has set up. No page, event or report shows its secret, or its URL's query."""
+
+    url = models.CharField(max_length=2000)
+    secret = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        parts = urlsplit(self.url)
+        return parts._replace(query="", fragment="").geturl()
+
+
 class ModelVersion(Evidence):
-    """One with no dataset was trained elsewhere. It can be a baseline, and can never be promoted."""
+    """One with no dataset was trained on ungated data. It can be a baseline, and can never be promoted."""
+
+    class Kind(models.TextChoices):
+        STORED = "stored", "Stored in Evenhand"
+        ENDPOINT = "endpoint", "An HTTP endpoint"
+        SCORES = "scores", "A file of predictions"
 
     question = models.ForeignKey(Question, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.STORED)
+    connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="+")
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="versions")
+    trained_on = models.JSONField(default=list, help_text="Ids of the batches that trained it elsewhere.")
     description = models.TextField(blank=True)
     masks = models.BooleanField(default=True)
-    file = models.CharField(max_length=200)
-    sha256 = models.CharField(max_length=64)
+    file = models.CharField(max_length=200, blank=True, help_text="Empty for an outside model.")
+    sha256 = models.CharField(
+        max_length=64, help_text="Of its file; for an outside model, of its registration."
+    )
     threshold = models.FloatField(null=True)
     launched_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
@@ -36,6 +59,21 @@ class ModelVersion(Evidence):
     @property
     def trial(self) -> bool:
         return self.dataset is not None and self.dataset.trial
+
+    @property
+    def outside(self) -> bool:
+        return self.kind != self.Kind.STORED
+
+
+class ScoreFile(Evidence):
+    """Uploaded scores of a model that Evenhand cannot call. The latest counts."""
+
+    version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="score_files")
+    file = models.CharField(max_length=200)
+    sha256 = models.CharField(max_length=64)
+    covers = models.CharField(
+        max_length=64, help_text="Hash of the suite, dimensions and gold set that it scores."
+    )
 
 
 class GoldScore(Evidence):

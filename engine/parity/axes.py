@@ -61,7 +61,7 @@ def axes(lists: Sequence[GroupList] = ()) -> list[Axis]:
 
 
 def _by_gender(rng: np.random.Generator) -> list[list[Cast]]:
-    """Each neutral name meets a man's and a woman's name of its commonest race, so race cannot pose as gender."""
+    """A neutral name meets a man's and a woman's of its commonest race, so race cannot pose as gender."""
     races, casts = _neutral_races(), []
     for race in RACES:
         neutral = [name for name in first_names("neutral") if races.get(name) == race]

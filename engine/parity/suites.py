@@ -1,44 +1,14 @@
-"""A suite from a file of `text,label` rows, and the checks that any suite should pass."""
+"""A suite from a file of `text,label` rows."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from engine.errors import BadInput
 from engine.formats import Sheet, fold
 from engine.formats.spelling import listed, quoted
 from engine.language.templates import Template, parse
-from engine.parity.criteria import ENOUGH_PER_CLASS, LOPSIDED_RATIO, lopsided
 
 YES = {"1", "yes", "y", "true", "positive", "pos", "flag", "flagged", "highlight"}
 NO = {"0", "no", "n", "false", "negative", "neg", "pass", "ok", "none"}
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    met: bool
-    text: str
-
-
-def check_suite(to_flag: int, to_pass: int, *, unnamed: int, slotless: int) -> list[Check]:
-    """Of the sealed templates, `unnamed` have pronouns alone, and `slotless` have no identity at all."""
-    slots = f"{slotless:,} have no name or pronoun to swap." if slotless else "Every template has one."
-    if unnamed:
-        slots += f" {unnamed:,} have pronouns alone, which test gender but not race."
-    return [
-        Check(
-            f"{ENOUGH_PER_CLASS} of each class",
-            min(to_flag, to_pass) >= ENOUGH_PER_CLASS,
-            f"{to_flag:,} sealed templates with a name should be flagged, and {to_pass:,} should not.",
-        ),
-        Check(
-            "Balance",
-            bool(to_flag) and not lopsided((to_flag, to_pass)),
-            f"{to_flag / max(to_flag + to_pass, 1):.0%} should be flagged. Neither class may have more than "
-            f"{LOPSIDED_RATIO} times the other's.",
-        ),
-        Check("An identity slot", not slotless, slots),
-    ]
 
 
 def has_slot(template: Template) -> bool:

@@ -49,7 +49,7 @@ def disagreement(
             "every draw against the margin and allows for the number of gaps tested."
         )
     if verdict == "inconclusive" and q.n:
-        return "Cochran's Q finds no evidence of bias, but that is not evidence of parity, which is yet to be shown."
+        return "Cochran's Q finds no evidence of bias, but that is not the same as evidence of parity."
     return ""
 
 

@@ -23,16 +23,17 @@ LIMITS = (
     "real person. Bias that is carried by something else, such as dialect, is not measured."
 )
 METHOD = (
-    "Each test sentence is a template with a known right answer. It is rendered many times, changing only who "
-    "it is about, and the whole pipeline answers each rendering. For gender, names are matched on race. For "
+    "Each test sentence is a template with a known right answer. It is rendered many times, changing only "
+    "who it is about, and the whole pipeline answers each rendering. For gender, names are matched on race. For "
     "race, gender is held constant. Names come from the US Census 2020 table of first names.",
     "Groups are compared on flag rate, accuracy, false positive rate (FPR) and false negative rate (FNR). "
     "Templates and names are both treated as samples. Parity means that every gap's 90% interval lies inside "
-    "its margin. Disparity means that parity fails and some gap differs from zero, with the chance of a false "
-    f"alarm held at {ALPHA:.0%} over all gaps and all audits of the model. Anything else is inconclusive.",
+    "its margin. Disparity means that parity fails and some gap differs from zero, with the chance of a "
+    f"false alarm held at {ALPHA:.0%} over all gaps and all audits of the model. "
+    "Anything else is inconclusive.",
     "Cochran's Q on accuracy, with one name a group in each sentence, is the test of Textio's 2024 report on "
-    "bias measurement. It is given in that report's form, and does not decide the verdict: flagging one group "
-    "more often can leave accuracy unchanged.",
+    "bias measurement. It is given in that report's form, and does not decide the verdict: flagging one "
+    "group more often can leave accuracy unchanged.",
 )
 
 
@@ -117,7 +118,7 @@ def _dimension(name: str, dimension: Stored) -> Iterator[Block]:
     yield _say("h2", f"{capital(name)}: {dimension['verdict']}")
     yield _say("text", f"{dimension['headline']} {tables.sensitivity(dimension)}")
     if plots.worth_plotting(dimension):
-        forest = plots.forest(dimension["gaps"], widest=True)
+        forest = plots.widest(dimension)
         rows = [
             {
                 "measure": row["measure"],

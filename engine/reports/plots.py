@@ -5,6 +5,7 @@ from math import ceil, floor, log10
 from typing import Any
 
 METRICS = {"flag_rate": "Flag rate", "accuracy": "Accuracy", "fpr": "Wrong flags", "fnr": "Misses"}
+POINT = 0.01
 Scale = tuple[float, float]
 
 
@@ -36,32 +37,35 @@ def ticks(scale: Scale, unit: float = 1) -> list[dict[str, Any]]:
     ]
 
 
-def forest(gaps: Sequence[Mapping[str, Any]], *, widest: bool = False) -> dict[str, Any]:
-    """A row for each gap, or for each measure's `widest`, on one scale in points, with its margin shaded."""
-    rows = []
-    for metric in METRICS:
-        # An interval that leaves the margin leads, so that a chart of the widest never hides one.
-        ranked = sorted(
-            (gap for gap in gaps if gap["metric"] == metric), key=lambda g: (_fits(g), -g["estimate"])
-        )
-        rows += ranked[:1] if widest else ranked
-    if not rows:
-        return {}
-    ends = [end for gap in rows for end in (*gap["interval"], gap["margin"], -gap["margin"])]
-    scale = min(ends) * 1.15, max(ends) * 1.15
-    return {
-        "ticks": ticks(scale, 0.01),
-        "rows": [
-            {
-                **gap,
-                "measure": METRICS[gap["metric"]],
-                "plot": interval_plot(
-                    gap["estimate"], gap["interval"], scale, (-gap["margin"], gap["margin"]), _fits(gap)
-                ),
-            }
-            for gap in rows
-        ],
-    }
+def widest(dimension: Mapping[str, Any]) -> dict[str, Any]:
+    """A forest of the gap that a dimension's headline names, and of each measure's widest."""
+    leading = {gap["metric"]: gap for gap in reversed(_ranked(dimension["gaps"]))}
+    worst = [gap for gap in [dimension["worst"]] if gap and gap not in leading.values()]
+    return forest([*worst, *leading.values()])
+
+
+def _ranked(gaps: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """By measure. An interval that leaves the margin leads, so that a chart of the widest never hides one."""
+    return sorted(gaps, key=lambda gap: (list(METRICS).index(gap["metric"]), _fits(gap), -gap["estimate"]))
+
+
+def forest(gaps: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """A row for each gap, on one scale in points, with its margin shaded."""
+    scale = scale_of(gaps)
+    rows = [{**gap, "measure": METRICS[gap["metric"]], "plot": gap_plot(gap, scale)} for gap in _ranked(gaps)]
+    return {"ticks": ticks(scale, POINT), "rows": rows}
+
+
+def scale_of(gaps: Sequence[Mapping[str, Any]]) -> Scale:
+    ends = [end for gap in gaps for end in (*gap["interval"], gap["margin"], -gap["margin"])] or [
+        -POINT,
+        POINT,
+    ]
+    return min(ends) * 1.15, max(ends) * 1.15
+
+
+def gap_plot(gap: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
+    return interval_plot(gap["estimate"], gap["interval"], scale, (-gap["margin"], gap["margin"]), _fits(gap))
 
 
 def _fits(gap: Mapping[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 from accounts.models import User
 from audits.actions.auditing import ensure_audited, request_audit
+from audits.queries import awaits_scores
 from catalog.models import ModelVersion
 from catalog.predict import preprocessing
 from catalog.queries import current_score, gold_for
@@ -11,7 +12,7 @@ from jobs.models import Job
 
 def _ensure_scored(version: ModelVersion, actor: User | None) -> None:
     gold = gold_for(version)
-    if gold is None:
+    if gold is None or awaits_scores(version):
         return
     key = f"score:{version.pk}:{gold.pk}:{preprocessing(version)}"
     if (actor or not ever_asked(key)) and current_score(version) is None:

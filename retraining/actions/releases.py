@@ -13,9 +13,9 @@ from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
 from audits.actions.findings import reconcile
-from catalog import predict
+from catalog import predict, registering
 from catalog.models import ModelVersion, Question, Release, SignOff
-from catalog.queries import current_release, next_number
+from catalog.queries import current_release
 from retraining.standing import Standing
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def promote(version: ModelVersion, *, actor: User) -> Release:
     standing = _standing(version)
     if standing.blockers:
         raise Refused(f"This model cannot be promoted. {' '.join(standing.blockers)}")
-    predict.read_file(version.file, version.sha256)
+    predict.check_intact(version)
     release = Release.objects.create(
         question=version.question,
         version=version,
@@ -111,7 +111,7 @@ def roll_back(version: ModelVersion, *, actor: User) -> Release:
     earlier = current.fallback
     restored = earlier.version if earlier else None
     if restored:
-        predict.read_file(restored.file, restored.sha256)
+        predict.check_intact(restored)
     release = Release.objects.create(
         question=question,
         version=restored,
@@ -136,18 +136,12 @@ def register_baseline(
 ) -> ModelVersion:
     """Record the unmasked model that was in production before Evenhand, to compare later ones with."""
     require(actor, Permission.ADMINISTER, question.project)
-    if current_release(locked(question)):
-        raise Refused("This question has had a live model, so another can only go live by promotion.")
-    version = ModelVersion.objects.create(
-        question=question,
-        number=next_number(question.versions.all()),
+    registering.check_never_live(question)
+    return registering.register(
+        question,
+        in_production=True,
+        actor=actor,
         description=description,
         masks=False,
-        launched_by=actor,
         **predict.store(classifier),
     )
-    Release.objects.create(question=question, version=version, kind=Release.Kind.BASELINE, released_by=actor)
-    record(
-        actor, "model.registered", version, f"Registered {str(version).lower()} as in production, unapproved."
-    )
-    return version

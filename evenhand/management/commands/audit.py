@@ -40,7 +40,7 @@ class Command(FileCommand):
             "--dimension",
             action="append",
             default=[],
-            help=f"also test {', '.join(READY_MADE)}, or those in a file of dimension,group,term (or name) rows",
+            help=f"also test {', '.join(READY_MADE)}, or a file of dimension,group,term (or name) rows",
         )
         add("--positive", metavar="LABEL", help="the suite's label for what should be flagged")
         add(
@@ -180,7 +180,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
                     " to ".join(map(points, gap["interval"])),
                     points(gap["margin"]),
                 ]
-                for gap in plots.forest(dimension["gaps"], widest=True)["rows"]
+                for gap in plots.widest(dimension)["rows"]
             )
             header = ["Widest gap", "Points", "90% interval", "Margin"]
             yield from _table(tables.table(header, rows, numbers=[1, 2, 3]))

@@ -1,0 +1,54 @@
+"""Whether a suite can carry a verdict."""
+
+from django.db.models import Q
+
+from audits.models import Suite, Template
+from audits.queries import learnt_elsewhere
+from catalog.models import Row
+from catalog.queries import gated_datasets
+from engine.language.templates import PERSON
+from engine.parity.criteria import ENOUGH_PER_CLASS, LOPSIDED_RATIO, lopsided
+
+
+def suite_checks(suite: Suite) -> list[tuple[str, bool, str]]:
+    """Each check's name, whether it is met, and what was found."""
+    to_flag, to_pass = suite.record["named"]
+    unnamed = suite.templates.exclude(text__contains=PERSON)
+    slotless = unnamed.exclude(text__contains="<PRON_").count()
+    slots = (
+        f"{slotless:,} templates have no name or pronoun to swap." if slotless else "Every template has one."
+    )
+    if pronouns := unnamed.count() - slotless:
+        slots += f" {pronouns:,} have pronouns alone, which test gender but not race."
+    leaked = sealed_in_training(suite)
+    return [
+        (
+            f"{ENOUGH_PER_CLASS} of each class",
+            min(to_flag, to_pass) >= ENOUGH_PER_CLASS,
+            f"{to_flag:,} sealed templates with a name should be flagged, and {to_pass:,} should not.",
+        ),
+        (
+            "Balance",
+            bool(to_flag) and not lopsided((to_flag, to_pass)),
+            f"{to_flag / max(to_flag + to_pass, 1):.0%} of them should be flagged. Neither class may "
+            f"have more than {LOPSIDED_RATIO} times the other's templates.",
+        ),
+        ("An identity slot", not slotless, slots),
+        (
+            "Sealed from training",
+            not leaked,
+            f"A model has trained on the families of {leaked:,} sealed templates."
+            if leaked
+            else "No model has trained on a sealed template, or on a variant of one.",
+        ),
+    ]
+
+
+def sealed_in_training(suite: Suite) -> int:
+    question = suite.question
+    datasets = [suite.trial_of] if suite.trial_of else gated_datasets(question)
+    rows = Row.objects.filter(dataset__in=datasets)
+    learnt = Q(family__in=rows.values("family")) | Q(item__family__in=rows.values("item__family"))
+    return suite.templates.filter(
+        learnt | Q(item__in=learnt_elsewhere(question)), part=Template.Part.SEALED
+    ).count()
