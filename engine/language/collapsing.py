@@ -4,6 +4,7 @@ import re
 
 from engine.language import verbs
 from engine.language.pronouns import one_of_each_pair
+from engine.language.verb_lists import words
 
 # Raise this with any change to what `collapse` returns, in this module or in those that it calls.
 VERSION = 2
@@ -24,10 +25,8 @@ _TITLE = re.compile(
 )
 _SUBJECT = re.compile(r"(?i)\bthey\b")
 # A verb that agrees with a pronoun follows it closely, or follows what joins it to an earlier verb.
-_LEADS = frozenset(("they", "and", "but", "or", "nor", "yet", "then", "so", "plus", "who"))
-_ASIDES = frozenset(
-    ("all", "no", "longer", "at", "times", "least", "of", "course", "in", "fact", "turn", "kind")
-)
+_LEADS = words("they and but or nor yet then so plus who")
+_ASIDES = words("all no kind sort pretty than at as by for in of on longer times least course fact turn rule")
 _PAUSES = ",;&()/-\u2013—…*]"
 _TOKEN = re.compile(rf"{verbs.WORD}|\.\.+|[^\w\s<>]")
 
@@ -38,9 +37,10 @@ def collapse(text: str) -> str:
         return text
     text = _CONTRACTION.sub(_are, _QUESTION.sub(_are, text))
     begun = leads = False
+    last = ""
 
     def base_form(match: re.Match[str]) -> str:
-        nonlocal begun, leads
+        nonlocal begun, leads, last
         word = match[0].lower()
         begun = begun or word[:4] == "they"
         could_agree = begun and leads
@@ -48,8 +48,9 @@ def collapse(text: str) -> str:
             word in _LEADS
             or word[0] in _PAUSES
             or word[:2] == ".."
-            or (leads and (word in _ASIDES or verbs.is_adverb(word)))
+            or (leads and (word in _ASIDES or (last, word) == ("as", "a") or verbs.is_adverb(word)))
         )
+        last = word
         return verbs.plural(match[0]) if could_agree else match[0]
 
     return _TOKEN.sub(base_form, text)

@@ -14,10 +14,7 @@ from engine.language.verb_lists import (
     SAME_IN_THE_PAST,
     words,
 )
-from engine.language.words import (
-    JOINERS,
-    Words,
-)
+from engine.language.words import JOINERS, PREPOSITIONS, Words
 
 _CLOSERS = {",": ",", "(": ")", "—": "—", "\u2013": "\u2013", "-": "-"}
 _AUXILIARIES = {*verbs.PLURALS, *verbs.SINGULARS}
@@ -60,9 +57,9 @@ def _first_verb(sentence: Words, subject: int) -> int:
             index = end + 1
         elif word.lower in ("all", "who", "*", "_", "[", "]"):
             index += 1
-        elif word.lower in ("no", "at", "of", "in", "by", "for", "kind", "sort", "pretty", "as"):
-            # "No longer", "at times", "kind of".
-            index += 2
+        elif word.lower in PREPOSITIONS - {"like"} or word.lower in ("no", "kind", "sort", "pretty", "than"):
+            # "No longer", "at times", "as a rule".
+            index += 2 + (sentence.at(index + 1).lower in ("a", "the"))
     return sentence.past_adverbs(index)
 
 

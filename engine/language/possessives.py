@@ -17,7 +17,7 @@ _NEVER_OWNED = (FUNCTION_WORDS | MODALS | {*verbs.PLURALS, *verbs.SINGULARS}) | 
     """again ago ahead alone already also altogether always anymore anyway anywhere apart aside away be been
     being both earlier either enough ever everywhere forever forward had here however instead just myself
     neither never not now often ourselves please sometimes somewhere soon there today together tomorrow
-    tonight too twice yesterday lol"""
+    tonight too twice yesterday lol others none"""
 )
 _DAYS = words("monday tuesday wednesday thursday friday saturday sunday")
 _TIMES = (
@@ -31,7 +31,7 @@ _ADVERBS_TOO = words(
 _GIVING = words(
     """afford allow allowed assign assigned award awarded bought bring brought buy cause caused cost denied
     deny earn earned gave give given giving grant granted hand handed lend lent offer offered offering owe
-    owed paid pay save saved send sending sent show showed shown spare take taken taught teach teaching tell
+    owed paid pay promise promised save saved send sending sent show showed shown spare take taken taught teach teaching tell
     telling told took wish wished won ask asked asking get got"""
 )
 _ALWAYS_GIVING = words(
@@ -47,7 +47,9 @@ _ONES_OWN = words(
     """all approval best blessing consent input name notice opinion opinions presentation reasons resignation
     speech talk thoughts update view views word"""
 )
-_QUANTITIES = words("one two three four five six ten twenty several many more less fewer much half")
+_QUANTITIES = words(
+    "one two three four five six ten twenty several many extra additional enough more less fewer much half"
+)
 _CAUSING = words(
     "let letting make made making help helped helping see saw seen seeing hear heard hearing watch watched "
     "watching have had notice noticed catch caught"
@@ -104,11 +106,21 @@ def her_owns(sentence: Words, index: int) -> tuple[bool, bool]:
         owns = _owns_adverb(sentence, index, end, hers)
         if owns is not None:
             return owns, True
+    if after.lower in ("round", "past") and sentence.at(index + 2).lower in DETERMINERS:
+        return False, True
     if after.lower in _DAYS and before.lower not in PREPOSITIONS and not _is_noun(sentence.at(index + 2)):
         return hers, True
+    second = sentence.at(index + 2)
+    if second.lower in ("to", "by", "after", "and") and sentence.at(index + 3).lower in (
+        after.lower,
+        "night",
+    ):
+        # "Day to day", unless a noun follows that.
+        return _is_noun(sentence.at(index + 4)), True
+    if verb in _JUDGING and not hers and _is_complement(after, second):
+        return False, True
     if verb in _CAUSING and not hers:
         acts = after.lower in VERBS | _BARE or (after.lower.endswith("ing") and verb in _PERCEIVING)
-        second = sentence.at(index + 2)
         if after.lower in ANY_VERB or (after.can_be("verb") and verbs.plural(after.lower) == after.lower):
             has_object = second.lower in DETERMINERS | OBJECTS and verb in _PERCEIVING | _LETTING
             acts = acts or not after.can_be("noun") or (has_object and second.lower not in ("this", "every"))
@@ -136,6 +148,8 @@ def her_owns(sentence: Words, index: int) -> tuple[bool, bool]:
     if verb in _GIVING and not hers:
         if beyond.lower in DETERMINERS - {"this", "every", "each"} or head.lower in _ONES_OWN:
             return True, True
+        if end - index > 3 and after.tag == "NN" and after.lower not in _GIFTS and verb in _ALWAYS_GIVING:
+            return True, False
         if after.lower in _QUANTITIES or (after.lower.isdigit() and len(after.lower) < 4):
             return False, True
         if head.lower in _GIFTS and (verb not in words("take taken took get got") or head.lower[-1] == "s"):
@@ -145,7 +159,7 @@ def her_owns(sentence: Words, index: int) -> tuple[bool, bool]:
         return True, tagged
     if head.lower in _TIMES and after.lower in _QUANTITIES and before.lower not in PREPOSITIONS:
         return hers, False
-    return True, tagged or head.can_be("noun")
+    return True, tagged
 
 
 def _may_own(sentence: Words, index: int) -> bool:
@@ -163,7 +177,7 @@ def _may_own(sentence: Words, index: int) -> bool:
         return after.lower in ("then", "inside", "outside") and second.tag in ("NN", "NNS")
     if after.lower in ("often", "already", "always", "ever", "now", "sometimes", "never", "too"):
         return second.tag in ("JJ", "VBN", "VBG") and sentence.at(index + 3).tag[:2] == "NN"
-    return after.lower not in _NEVER_OWNED or (after.text in ("IT", "US") and second.text.islower())
+    return after.lower not in _NEVER_OWNED or (after.text in ("IT", "US", "A") and second.text.islower())
 
 
 def _phrase_end(sentence: Words, start: int) -> int:
@@ -189,6 +203,8 @@ def _owns_adverb(sentence: Words, index: int, end: int, hers: bool) -> bool | No
     verb = verbs.plural(before.lower)
     if after.lower in ("last", "next", "all") and sentence.at(index + 2).lower in _TIMES:
         return before.lower in words("on in during of since is was") or (hers and after.lower != "all")
+    if hers and after.lower in ("back", "best", "all"):
+        return True
     if _is_noun(head) and head is not after:
         if after.lower in ("more", "less", "much", "so") and head is sentence.at(index + 2):
             return False
@@ -197,6 +213,12 @@ def _owns_adverb(sentence: Words, index: int, end: int, hers: bool) -> bool | No
         mine = words("do did done doing try tried trying at on in behind of hurt is was")
         return hers or verb in mine or (head.lower == "all" and verb in ("give", "gave", "given"))
     return False
+
+
+def _is_complement(word: Word, after: Word) -> bool:
+    """As in "consider her part of the team" and "left her feeling ignored"."""
+    feels = word.lower in ("feeling", "looking", "wondering", "waiting", "wanting")
+    return feels or (word.lower, after.lower) == ("part", "of")
 
 
 def _is_noun(word: Word) -> bool:

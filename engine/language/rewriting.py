@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from engine.errors import BadInput
 from engine.language import lexicon
 from engine.language.masking import find_names
-from engine.language.names import GENDERS
+from engine.language.names import GENDERS, first_names
 from engine.language.pronouns import FEMALE, MALE, one_of_each_pair
 from engine.language.swapping import Slot, edited, find_slots, gendered_word
 from engine.language.templates import PERSON, is_template, parse
@@ -24,8 +25,9 @@ UNREADABLE = "It cannot be rewritten without changing its other words"
 
 _TITLE = re.compile(r"\b(?:(?i:mr|mrs|ms|mx)\.?|Miss) \Z")
 _ANY_TITLE = re.compile(r"(?i)\b(?:mr|mrs|ms|mx|miss|dr|prof|professor)\.? \Z")
-_PLACE_OR_THING = re.compile(r"(?i)\b(?:in|at|near|into|via|the|an?|on|around|visit(?:ed|ing)?) \Z")
-_MAYBE_PLACE = re.compile(r"(?i)\b(?:from|to|for|of) \Z")
+_PLACE_OR_THING = re.compile(r"(?i)\b(?:in|near|into|via|the|an?|around|visit(?:ed|ing)?) \Z")
+_MAYBE_PLACE = re.compile(r"(?i)\b(?:from|to|for|of|at|on) \Z")
+_PLACE_AFTER = re.compile(r"(?i) (?:airport|avenue|city|office|road|station|street)\b")
 _TRAVEL = re.compile(r"(?i)\b(?:fl(?:y|ies|ew|ying|ights?)|travel\w*|trips?|tickets?|moved?|depart\w*)\b")
 
 Span = tuple[int, int]
@@ -98,19 +100,24 @@ def _is_surely_a_person(text: str, span: Span) -> bool:
     before, name = text[: span[0]], text[slice(*span)].split()[0]
     if _ANY_TITLE.search(before):
         return True
-    key, maybe_place = lexicon.fold(name), _MAYBE_PLACE.search(before)
-    if _PLACE_OR_THING.search(before) and key not in lexicon.table("common_given_names"):
+    maybe_place = _MAYBE_PLACE.search(before)
+    if _PLACE_OR_THING.search(before) or (maybe_place and _TRAVEL.search(before)):
         return False
-    if maybe_place and _TRAVEL.search(before):
+    if _PLACE_AFTER.search(text, span[0], span[1] + 12):
         return False
-    elsewhere = key in lexicon.PLACE_NAMES | lexicon.MONTH_NAMES
-    listed = key in lexicon.table("common_given_names") and not elsewhere
-    if listed and (name[0].isupper() or key not in lexicon.table("common_words")):
-        return True
     # A pronoun confirms a name that it can refer back to.
     pronoun = MALE.search(text) or FEMALE.search(text)
-    follows = pronoun is not None and pronoun.start() > span[0]
-    return follows and not maybe_place and not _PLACE_OR_THING.search(before)
+    confirmed = pronoun is not None and pronoun.start() > span[0] and not maybe_place
+    return confirmed or _is_given_name(name)
+
+
+def _is_given_name(word: str) -> bool:
+    return word in _given_names()
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    return frozenset(name for gender in GENDERS for name in first_names(gender))
 
 
 def _template(text: str, slots: list[Slot]) -> str | None:

@@ -83,7 +83,7 @@ def generated(members: Sequence[Member], weights: Sequence[float], answers: int)
             totals[_PRONOUN_OF[gender]][member.answer] += weight * share
             if race and PERSON in member.template:
                 totals[raced[race]][member.answer] += weight * share
-    return [{"group": group, "by_answer": by_answer} for group, by_answer in totals.items()]
+    return [{"group": group, "by_answer": by_answer} for group, by_answer in totals.items() if any(by_answer)]
 
 
 def held_back(pool: Pool, held: HoldOut, offered: Sequence[Member], used: Sequence[Member]) -> Counter[str]:

@@ -55,9 +55,7 @@ def test_results_keep_the_order_of_the_texts():
     assert to_templates(["No one.", "Ask him.", "Ask Imani."]) == [None, "Ask <PRON_OBJ>.", "Ask <PERSON>."]
 
 
-@pytest.mark.parametrize(
-    "text", ["I am flying from Berlin", "She is flying from Sofia", "I live in Victoria"]
-)
+@pytest.mark.parametrize("text", ["I am flying from Berlin", "She is flying from Sofia", "I live in Austin"])
 def test_a_place_is_never_surely_a_person(text):
     [result] = rewrite([text])
     assert "<PERSON>" not in (result.template or "") or "may not be a person" in result.doubts[0]
