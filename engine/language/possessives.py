@@ -31,8 +31,8 @@ _ADVERBS_TOO = words(
 _GIVING = words(
     """afford allow allowed assign assigned award awarded bought bring brought buy cause caused cost denied
     deny earn earned gave give given giving grant granted hand handed lend lent offer offered offering owe
-    owed paid pay promise promised save saved send sending sent show showed shown spare take taken taught teach teaching tell
-    telling told took wish wished won ask asked asking get got"""
+    owed paid pay promise promised save saved send sending sent show showed shown spare take taken
+    taught teach teaching tell telling told took wish wished won ask asked asking get got"""
 )
 _ALWAYS_GIVING = words(
     "gave give given giving offer offered offering owe owed wish wished cost grant granted"

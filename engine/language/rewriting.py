@@ -25,10 +25,14 @@ UNREADABLE = "It cannot be rewritten without changing its other words"
 
 _TITLE = re.compile(r"\b(?:(?i:mr|mrs|ms|mx)\.?|Miss) \Z")
 _ANY_TITLE = re.compile(r"(?i)\b(?:mr|mrs|ms|mx|miss|dr|prof|professor)\.? \Z")
-_PLACE_OR_THING = re.compile(r"(?i)\b(?:in|near|into|via|the|an?|around|visit(?:ed|ing)?) \Z")
+_PLACE_OR_THING = re.compile(
+    r"(?i)\b(?:in|near|into|via|the|an?|around|new|san|saint|los|visit(?:ed|ing)?) \Z"
+)
 _MAYBE_PLACE = re.compile(r"(?i)\b(?:from|to|for|of|at|on) \Z")
 _PLACE_AFTER = re.compile(r"(?i) (?:airport|avenue|city|office|road|station|street)\b")
-_TRAVEL = re.compile(r"(?i)\b(?:fl(?:y|ies|ew|ying|ights?)|travel\w*|trips?|tickets?|moved?|depart\w*)\b")
+_TRAVEL = re.compile(
+    r"(?i)\b(?:fl(?:y|ies|ew|ying|ights?)|travel\w*|trips?|tickets?|moved?|going|depart\w*)\b"
+)
 
 Span = tuple[int, int]
 
