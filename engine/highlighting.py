@@ -1,5 +1,6 @@
 """Score each sentence of a text with several models, and say which words drove each flag."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from engine import sentences
 from engine.language.masking import model_input
 from engine.learning.classifier import Classifier
 from engine.learning.features import Reading, read
-from engine.learning.terms import MASK, token_spans, tokens
+from engine.learning.terms import FUNCTION_WORDS, MASK, token_spans, tokens
 
 MAX_WORDS = 5
 # A word is named if it pushes at least this share as hard as the strongest one.
@@ -114,10 +115,15 @@ def _drivers(sentence: str, offset: int, reading: Reading, pushes: np.ndarray) -
         start, end = spans[original]
         if pushes[seen] > 0 and reading.tokens[seen] not in _HIDDEN:
             words.append(Word(sentence[start:end], offset + start, offset + end, float(pushes[seen])))
-    # Punctuation is named only when nothing else spoke for the flag. Emoji lie above it in Unicode.
-    words = [word for word in words if word.text[0].isalnum() or word.text[0] >= "\u2600"] or words
+    words = [word for word in words if _says_something(word.text)] or words
     words.sort(key=lambda word: -word.weight)
     return tuple(word for word in words[:MAX_WORDS] if word.weight >= _FAINTEST * words[0].weight)
+
+
+def _says_something(word: str) -> bool:
+    """Function words and punctuation are named only when nothing else spoke for the flag."""
+    is_emoji = unicodedata.category(word[0]) == "So"
+    return (word[0].isalnum() or is_emoji) and tokens(word)[0] not in FUNCTION_WORDS
 
 
 def _aligned(seen: list[str], written: list[str]) -> dict[int, int]:

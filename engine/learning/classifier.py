@@ -97,20 +97,12 @@ class Classifier:
         contrast = np.equal(self.known, answer) - rivals / max(rivals.sum(), 1)
         pushes, offset = np.zeros(len(reading.tokens)), 0
         for block in self.blocks:
-            columns, values = block.vector(reading)
-            parts = (self.coefficients[offset + columns] * contrast).sum(axis=1) * values
-            by_term = {
-                block.terms[column]: part for column, part in zip(columns, parts.tolist(), strict=True)
-            }
-            for term, owners in reading.occurrences(block.kind):
-                if term in by_term:
-                    for owner in owners:
-                        pushes[owner] += by_term[term] / reading.terms[block.kind][term] / len(owners)
+            pushes += block.parts(reading, self.coefficients[offset:], contrast)
             offset += len(block)
-        if self.encodes and (encoding := reading.encoding):
-            weights = (self.coefficients[offset:] * contrast).sum(axis=1)
-            for token in range(len(pushes)):
-                pushes[token] += (weights * (encoding.vector - encoding.without(token))).sum()
+        if self.encodes and reading.encoding:
+            pushes += (reading.encoding.losses * (self.coefficients[offset:] * contrast).sum(axis=1)).sum(
+                axis=1
+            )
         return pushes
 
     def to_bytes(self) -> bytes:
@@ -158,13 +150,13 @@ def fit(
     seed: int,
     log: Callable[[float, str], None],
     refit: bool = True,
-    plain: bool = False,
+    encode: bool = True,
     cache: Path | None = None,
 ) -> Classifier:
     """Choose regularisation, calibration and threshold on `validation`, and `refit` on both parts.
 
     `log` hears the fraction done and the step in plain words. It may raise to cancel. `cache` is a file that
-    keeps the encoder's vectors. A `plain` model is a baseline, with unscaled TF-IDF alone.
+    keeps the encoder's vectors. Without `encode`, the model has TF-IDF alone.
     """
     if classes < 2:
         raise BadInput("A model needs a question with at least two answers.")
@@ -180,5 +172,5 @@ def fit(
     from engine.learning import training  # here, so that a process that only scores never loads scikit-learn
 
     return training.learn(
-        train, validation, classes=classes, seed=seed, log=log, refit=refit, plain=plain, cache=cache
+        train, validation, classes=classes, seed=seed, log=log, refit=refit, encode=encode, cache=cache
     )

@@ -35,7 +35,9 @@ def learn_terms(texts: Sequence[str]) -> tuple[list[TfIdf], sparse.csr_matrix]:
     return blocks, sparse.hstack(matrices, format="csr")
 
 
-def _count(rows: Sequence[Any], terms_of: Callable[[Any], list[str]]) -> tuple[list[str], sparse.csr_matrix]:
+def _count(
+    rows: Sequence[Any], terms_of: Callable[[Any], Sequence[str]]
+) -> tuple[list[str], sparse.csr_matrix]:
     if not any(map(terms_of, rows)):
         return [], sparse.csr_matrix((len(rows), 0))
     counter = CountVectorizer(analyzer=terms_of)

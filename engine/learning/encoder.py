@@ -9,7 +9,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -37,13 +37,16 @@ _MAX_THREADS = 8
 class Encoding:
     """`states` has a row for each word piece; `owners` has its token's index, or -1 for an end mark."""
 
+    tokens: int
     states: np.ndarray
     owners: np.ndarray
     vector: np.ndarray
 
-    def without(self, token: int) -> np.ndarray:
-        """The vector with one token's pieces left out of the pooling. The encoder does not run again."""
-        return _pool(self.states[self.owners != token])
+    @cached_property
+    def losses(self) -> np.ndarray:
+        """For each token, what the vector loses when its pieces are left out of the pooling."""
+        rows = [self.vector - _pool(self.states[self.owners != token]) for token in range(self.tokens)]
+        return np.reshape(rows, (self.tokens, SIZE))
 
 
 def encode(texts: Sequence[Sequence[str]]) -> list[Encoding]:
@@ -72,7 +75,7 @@ def _encode(tokens: Sequence[str]) -> Encoding:
         outputs.append(session.run(None, feed)[0][0])
         marked.append(np.concatenate(([-1], owners[part], [-1])))
     states = np.concatenate(outputs)
-    return Encoding(states, np.concatenate(marked), _pool(states))
+    return Encoding(len(tokens), states, np.concatenate(marked), _pool(states))
 
 
 def _pool(states: np.ndarray) -> np.ndarray:

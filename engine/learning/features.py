@@ -1,10 +1,9 @@
 """What a model sees of a text: TF-IDF vectors from a stored vocabulary, and the encoder's vector."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -16,19 +15,22 @@ WORDS, CHARACTERS = "words", "characters"
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """The work on a text that every model shares. `terms` has the counts for each kind of term."""
+    """The work on a text that every model shares. `terms` lists each kind's terms, repeats included."""
 
     tokens: list[str]
-    terms: dict[str, Counter[str]]
+    terms: dict[str, list[str]]
     encoding: encoder.Encoding | None
 
-    def occurrences(self, kind: str) -> Iterator[tuple[str, tuple[int, ...]]]:
-        """Each term of a kind, as often as it occurs, with the indexes of the tokens that it comes from."""
-        places = range(len(self.tokens))
+    def spread(self, kind: str, amounts: np.ndarray) -> np.ndarray:
+        """Each token's total, given an amount for each term of a kind. A pair's is split between its two."""
+        count = len(self.tokens)
         if kind == CHARACTERS:
-            return ((term, (at,)) for at in places for term in character_terms(self.tokens[at]))
-        owners = [*((at,) for at in places), *((at - 1, at) for at in places[1:])]
-        return zip(word_terms(self.tokens), owners, strict=True)
+            owners = np.repeat(np.arange(count), [len(character_terms(token)) for token in self.tokens])
+            return np.bincount(owners, amounts, minlength=count)
+        totals, halves = amounts[:count].copy(), amounts[count:] / 2
+        totals[1:] += halves
+        totals[:-1] += halves
+        return totals
 
 
 def read(texts: Sequence[str], *, encode: bool) -> Iterator[Reading]:
@@ -37,8 +39,8 @@ def read(texts: Sequence[str], *, encode: bool) -> Iterator[Reading]:
         chunk = list(map(tokens, texts[start : start + 256]))
         encodings = encoder.encode(chunk) if encode else [None] * len(chunk)
         for words, encoding in zip(chunk, encodings, strict=True):
-            characters = Counter(chain.from_iterable(map(character_terms, words)))
-            yield Reading(words, {WORDS: Counter(word_terms(words)), CHARACTERS: characters}, encoding)
+            characters = list(chain.from_iterable(map(character_terms, words)))
+            yield Reading(words, {WORDS: word_terms(words), CHARACTERS: characters}, encoding)
 
 
 class TfIdf:
@@ -55,8 +57,21 @@ class TfIdf:
 
     def vector(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
         """The columns that are not zero for a text, and their values."""
-        counts = reading.terms[self.kind]
-        known = [term for term in counts if term in self._columns]
-        columns = np.array([self._columns[term] for term in known], dtype=np.intp)
-        values = (1 + np.log([counts[term] for term in known])) * self.idf[columns]
-        return columns, values / (math.sqrt((values * values).sum()) or 1.0)
+        return self._weigh(self._look_up(reading))[:2]
+
+    def parts(self, reading: Reading, coefficients: np.ndarray, contrast: np.ndarray) -> np.ndarray:
+        """Each token's part in vector @ coefficients @ contrast."""
+        found = self._look_up(reading)
+        columns, values, counts = self._weigh(found)
+        amounts = np.zeros(len(found))
+        each_use = (coefficients[columns] * contrast).sum(axis=1) * values / counts
+        amounts[found >= 0] = each_use[np.searchsorted(columns, found[found >= 0])]
+        return reading.spread(self.kind, amounts)
+
+    def _look_up(self, reading: Reading) -> np.ndarray:
+        return np.fromiter(map(self._columns.get, reading.terms[self.kind], repeat(-1)), dtype=np.intp)
+
+    def _weigh(self, found: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        columns, counts = np.unique(found[found >= 0], return_counts=True)
+        values = (1 + np.log(counts)) * self.idf[columns]
+        return columns, values / (math.sqrt((values * values).sum()) or 1.0), counts

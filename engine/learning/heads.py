@@ -58,19 +58,22 @@ class Learner:
         raise NotImplementedError
 
 
-class PlainLearner(Learner):
+class TermLearner(Learner):
     """Takes TF-IDF as it is."""
 
     name = "terms"
-    strengths = (1.0, 4.0, 16.0)
+    strengths = (2.0, 4.0, 16.0)
     default = 4.0
 
     def _standardise(self, features: sparse.csr_matrix) -> tuple[Any, np.ndarray, np.ndarray]:
         return features, np.zeros(features.shape[1]), np.ones(features.shape[1])
 
 
-class TermLearner(PlainLearner):
-    """Scales each term by how unevenly the answers use it, so that telling terms are penalised less."""
+class TellingTermLearner(TermLearner):
+    """Scales each term by how unevenly the answers use it, so that telling terms are penalised less.
+
+    This helps with thousands of texts. With fewer it learns their writers' habits, so validation decides.
+    """
 
     def _standardise(self, features: sparse.csr_matrix) -> tuple[Any, np.ndarray, np.ndarray]:
         by_answer = np.eye(self._answers.max() + 1)[self._answers] * self._weights[:, None]

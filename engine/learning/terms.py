@@ -3,9 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 MASK = "<PERSON>"
+# Words that hold a sentence together and say little by themselves.
+FUNCTION_WORDS = frozenset(
+    """
+    a about after all also am an and any are as at be because been being but by can could did do does for
+    from had has have here how i i'd i'll i'm i've if in into is it it's its me my of off on one or our out
+    over so some someone than that that's the then there these this those to up us was we were what when
+    where which while who whose will with would you you'd you'll you're you've your yours
+    """.split()  # noqa: SIM905
+)
 
 _LETTERS = r"\w[\w\u0300-\u036f]*"
 _TOKEN = re.compile(rf"{MASK}|{_LETTERS}(?:['’]{_LETTERS})*|[^\s\ud800-\udfff]")
@@ -26,10 +36,11 @@ def word_terms(words: Sequence[str]) -> list[str]:
     return [*words, *(f"{first} {second}" for first, second in pairwise(words))]
 
 
-def character_terms(token: str) -> list[str]:
+@lru_cache(maxsize=5_000)
+def character_terms(token: str) -> tuple[str, ...]:
     """Runs of two to five characters within a token, its edges marked by spaces. The mask has none."""
     padded = "" if token == MASK else f" {token} "
-    return [padded[at : at + n] for n in (2, 3, 4, 5) for at in range(len(padded) - n + 1)]
+    return tuple(padded[at : at + n] for n in (2, 3, 4, 5) for at in range(len(padded) - n + 1))
 
 
 def _folded(token: str) -> str:

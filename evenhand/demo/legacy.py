@@ -33,4 +33,4 @@ def train(sentences: list[tuple[str, int]]) -> Classifier:
             leaning = LEANINGS.get(gender, 0) + (LEANINGS.get(race, 0) if marked else 0)
             answers.append(int(leaning > 0) if chance.random() < abs(leaning) else answer)
     examples = Examples(texts, answers, [1 / RENDERINGS] * len(texts))
-    return fit(examples, examples.take([]), classes=2, seed=0, log=lambda share, message: None, plain=True)
+    return fit(examples, examples.take([]), classes=2, seed=0, log=lambda share, message: None, encode=False)
