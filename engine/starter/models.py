@@ -5,8 +5,10 @@ import json
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from engine import learning, starter
@@ -15,6 +17,17 @@ from engine.errors import BadInput
 from engine.highlighting import Flagger
 from engine.language import masking, templates
 from engine.learning.classifier import Classifier, Examples, fit
+from engine.learning.tuning import balanced
+
+# Without these, a model takes any remark about a person for its own kind. Each lists the other questions'
+# answers whose sentences are, by the guidelines, nearly always a No for this one.
+BORROWED = {
+    "personality": [("discriminatory", 0), ("insulting", 0)],
+    "discriminatory": [("personality", 0), ("personality", 1), ("insulting", 0), ("insulting", 1)],
+    "insulting": [("personality", 0), ("personality", 1), ("discriminatory", 0)],
+}
+# They were not labelled for this question, and some are wrong for it.
+BORROWED_WEIGHT = 0.3
 
 Tell = Callable[[str], None]
 
@@ -31,9 +44,19 @@ def flaggers(tell: Tell = lambda message: None) -> list[Flagger]:
 
 def train(question: str, cache: Path | None = None) -> Classifier:
     """Learn from the training sentences. Gold sets the calibration and the threshold; the suite stays out."""
+    own = dict(_inputs(question, "training"))
+    borrowed = dict.fromkeys(
+        text
+        for other, wanted in BORROWED[question]
+        for text, answer in _inputs(other, "training")
+        if answer == wanted and text not in own
+    )
+    answers = [*own.values(), *[0] * len(borrowed)]
+    weights = np.array([1.0] * len(own) + [BORROWED_WEIGHT] * len(borrowed))
+    gold = dict(_inputs(question, "gold"))
     return fit(
-        _examples(question, "training"),
-        _examples(question, "gold"),
+        Examples([*own, *borrowed], answers, balanced(np.array(answers), weights).tolist()),
+        Examples(list(gold), list(gold.values()), [1.0] * len(gold)),
         classes=2,
         seed=0,
         log=lambda share, message: None,
@@ -42,10 +65,14 @@ def train(question: str, cache: Path | None = None) -> Classifier:
     )
 
 
-def _examples(question: str, part: str) -> Examples:
-    rows = starter.sentences(question, part)
+def _inputs(question: str, part: str) -> list[tuple[str, int]]:
+    return _masked(starter.sentences(question, part))
+
+
+@lru_cache(maxsize=2 * len(starter.QUESTIONS))
+def _masked(rows: tuple[tuple[str, int], ...]) -> list[tuple[str, int]]:
     texts = [templates.parse(text).render(templates.PERSON, "neutral") for text, _ in rows]
-    return Examples(masking.model_input(texts), [answer for _, answer in rows], [1.0] * len(rows))
+    return list(zip(masking.model_input(texts), (answer for _, answer in rows), strict=True))
 
 
 def _model(question: str, file: Path, tell: Tell) -> Classifier:
