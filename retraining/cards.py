@@ -26,7 +26,7 @@ def card(request: Request, pk: int) -> HttpResponse:
         "question": question,
         "standing": standing,
         "flagged": [question.answers[answer] for answer in question.flagged],
-        **_workings(version),
+        **({} if version.outside else _workings(version)),
         **(_gold(standing.score.metrics) if standing.score else {}),
     }
     return render(request, "retraining/card.html", context)

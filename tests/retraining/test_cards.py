@@ -76,3 +76,18 @@ def test_highlight_uses_the_live_model_and_says_when_there_is_none(built, versio
     call_command("highlight", str(file), stdout=out)
     [flag] = json.loads(out.getvalue())["highlights"]
     assert (flag["question"], flag["score"]) == ("Personality", predict.predict(version, [text]).scores[0][1])
+
+
+def test_an_outside_model_has_a_card_and_does_not_highlight(built, version, tmp_path):
+    outside = ModelVersion.objects.create(
+        question=version.question, number=2, kind="scores", masks=False, launched_by=built.admin
+    )
+    page = card(built, outside)
+    assert "It runs outside Evenhand" in page
+    assert "is missing or has changed" not in page
+    Release.objects.create(
+        question=version.question, version=outside, kind="baseline", released_by=built.admin
+    )
+    (tmp_path / "reviews.txt").write_text("Hello")
+    with pytest.raises(CommandError, match="No live model is stored"):
+        call_command("highlight", str(tmp_path / "reviews.txt"))

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,6 @@ from django.core.management.base import CommandParser
 from django.db import DatabaseError
 
 from accounts.errors import Refused
-from catalog import predict
 from catalog.models import ModelVersion, Question
 from catalog.queries import live_version
 from engine.errors import BadInput
@@ -50,7 +50,7 @@ class Command(ModelCommand):
                 "The starter models belong to no project. Leave out --project, or --model starter."
             )
         lines = _lines(file)
-        flaggers = starter.flaggers(self.tell) if model == "starter" else _live_flaggers(project)
+        flaggers = starter.flaggers(self.tell) if model == "starter" else _live_flaggers(project, self.tell)
         for first in range(0, len(lines), LINES_AT_ONCE):
             texts = lines[first : first + LINES_AT_ONCE]
             for text, found in zip(texts, highlight(texts, flaggers), strict=True):
@@ -65,23 +65,20 @@ def _lines(file: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _live_flaggers(project: str | None) -> list["Flagger"]:
-    from engine.highlighting import Flagger
-    from engine.language.masking import model_input
-    from engine.learning.classifier import Classifier
+def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list["Flagger"]:
+    from catalog.flaggers import flagger
 
+    versions = _live_versions(project)
+    for version in versions:
+        if version.outside:
+            tell(f"{version.question} is left out: its live model runs outside Evenhand.")
     try:
-        return [
-            Flagger(
-                version.question.name,
-                Classifier.from_bytes(predict.read_file(version.file, version.sha256)),
-                version.question.flagged,
-                model_input if version.masks else list,
-            )
-            for version in _live_versions(project)
-        ]
+        flaggers = [flagger(version) for version in versions if not version.outside]
     except Refused as refusal:
         raise BadInput(str(refusal)) from None
+    if not flaggers:
+        raise BadInput(f"No live model is stored in Evenhand. {WAYS_ON}")
+    return flaggers
 
 
 def _live_versions(project: str | None) -> list[ModelVersion]:
