@@ -6,6 +6,7 @@ from typing import Any
 
 from accounts.errors import Refused
 from accounts.events import record
+from annotation.actions import slots
 from annotation.actions.sitting import Sitting
 from annotation.models import Attempt, Gate, Label, Note, Probe, Seat, Slot, Turn
 from annotation.queries import probes
@@ -122,11 +123,11 @@ def _may_change(turn: Turn, gates: list[Gate]) -> None:
 
 def _fill(sitting: Sitting, turn: Turn, gates: list[Gate], gap: int) -> None:
     sitting.ending.add(turn.batch_id)
+    if slots.fill(turn.batch_id, turn.item_id, turn.rater_id, gap):
+        return
     place = {"batch_id": turn.batch_id, "item_id": turn.item_id}
     filled = {"rater": sitting.rater, "held_until": None, "done": True, "gap": gap}
     own = Slot.objects.filter(**place, rater=sitting.rater)
-    if own.filter(done=False).update(**filled):
-        return
     _lock_unjudged(gates)
     if own.exists():
         if turn.state in (Turn.State.OPEN, Turn.State.LAPSED):

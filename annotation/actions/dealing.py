@@ -1,12 +1,12 @@
 """Handing items out. A slot is taken by a conditional update, so two people never get the same one."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.actions import slots
 from annotation.actions.sitting import Sitting
 from annotation.models import Batch, Rater, Seat, Slot, Turn
 from annotation.queries import probes
@@ -14,26 +14,15 @@ from annotation.queries.work import free_slots, linguists_for, new_to
 
 HOLD = timedelta(minutes=10)
 RENEW_AFTER = timedelta(minutes=1)
-# With this many slots free, nobody goes without because a colleague loads ahead.
-PLENTY = 20
-
-
-class Hold(NamedTuple):
-    slot: int
-    batch: int
-    item: int
-    rater: int
-    until: datetime
 
 
 def deal(sitting: Sitting, wanted: int) -> list[Turn]:
     """The rater's open turns, topped up to `wanted` if there is work enough."""
-    holds: QuerySet[Any] = Slot.objects.filter(held_until__isnull=False)
-    held = [Hold(*row) for row in holds.values_list("pk", "batch", "item", "rater", "held_until")]
-    turns = _still_open(sitting, [hold for hold in held if hold.rater == sitting.rater.pk])
     now = timezone.now()
+    held = slots.holds(now, now + HOLD - RENEW_AFTER)
+    turns = _still_open(sitting, [hold for hold in held if hold.rater == sitting.rater.pk])
     for pk, (gate, *_) in sitting.batches.items():
-        expired = [h.slot for h in held if h.batch == pk and h.until < now and h.rater != sitting.rater.pk]
+        expired = [h.slot for h in held if h.batch == pk and h.expired and h.rater != sitting.rater.pk]
         while len(turns) < wanted and (more := _next(gate.batch, sitting.rater, expired, ahead=bool(turns))):
             turns += more
     # Only now look behind their furthest items, which reads the whole queue.
@@ -48,15 +37,15 @@ def release(raters: Iterable[Rater], batches: Iterable[int]) -> None:
     held.update(held_until=timezone.now() - RENEW_AFTER)
 
 
-def _still_open(sitting: Sitting, own: list[Hold]) -> list[Turn]:
+def _still_open(sitting: Sitting, own: list[slots.Hold]) -> list[Turn]:
     """Renew the rater's holds, and let the turns lapse that are no longer theirs to take."""
     now = timezone.now()
     own = [hold for hold in own if hold.batch in sitting.batches]
-    if aging := [hold.slot for hold in own if hold.until < now + HOLD - RENEW_AFTER]:
+    if aging := [hold.slot for hold in own if hold.aging]:
         Slot.objects.filter(pk__in=aging, rater=sitting.rater, done=False).update(held_until=now + HOLD)
     items = {(hold.batch, hold.item) for hold in own}
     turns, lapsed = [], []
-    for turn in Turn.objects.filter(rater=sitting.rater, state=Turn.State.OPEN).order_by("pk"):
+    for turn in [turn for turn in sitting.turns.values() if turn.state == Turn.State.OPEN]:
         if turn.kind == Turn.Kind.LABEL:
             theirs = (turn.batch_id, turn.item_id) in items
             items.discard((turn.batch_id, turn.item_id))
@@ -89,34 +78,24 @@ def _next(batch: Batch, rater: Rater, expired: list[int] | None, *, ahead: bool)
 def _take(batch: Batch, rater: Rater, expired: list[int] | None, *, ahead: bool) -> int | None:
     """Hold a slot and return its item: one of `expired`, or a fresh one; with None, any that is free."""
     if expired is None:
-        return _hold(rater, _first_few(new_to(rater, free_slots(batch.pk))))
-    if expired:
-        given_up = new_to(rater, Slot.objects.filter(pk__in=expired, held_until__lt=timezone.now()))
-        if item := _hold(rater, _first_few(given_up)):
-            return item
-    # Looking past their furthest item stays quick when they are thousands of items ahead of the rest.
-    own = (
-        Slot.objects.filter(batch=batch, rater=rater).order_by("-position").values_list("position", flat=True)
-    )
-    fresh = Slot.objects.filter(batch=batch, done=False, rater=None, position__gt=own.first() or 0)
-    while few := _first_few(fresh):
-        if ahead and len(few) < PLENTY and len(few) < linguists_for(batch).count():
+        return _hold(rater, _new_to(rater, free_slots(batch.pk)))
+    if expired and (item := _hold(rater, _new_to(rater, Slot.objects.filter(pk__in=expired)))):
+        return item
+    while few := slots.fresh(batch.pk, rater.pk):
+        if ahead and len(few) < slots.PLENTY and len(few) < linguists_for(batch).count():
             return None
         if item := _hold(rater, few):
             return item
     return None
 
 
-def _first_few(slots: QuerySet[Slot]) -> list[tuple[int, int, datetime | None]]:
-    return list(slots.order_by("position").values_list("pk", "item", "held_until")[:PLENTY])
+def _new_to(rater: Rater, free: QuerySet[Slot]) -> list[tuple[int, int]]:
+    return list(new_to(rater, free).order_by("position").values_list("pk", "item")[: slots.PLENTY])
 
 
-def _hold(rater: Rater, slots: list[tuple[int, int, datetime | None]]) -> int | None:
-    for pk, item, until in slots:
-        untouched = Slot.objects.filter(pk=pk, held_until=until, done=False)
-        if untouched.update(rater=rater, held_until=timezone.now() + HOLD):
-            return item
-    return None
+def _hold(rater: Rater, candidates: list[tuple[int, int]]) -> int | None:
+    now = timezone.now()
+    return next((item for slot, item in candidates if slots.hold(slot, rater.pk, now, now + HOLD)), None)
 
 
 def _practice(seat: Seat) -> list[Turn]:

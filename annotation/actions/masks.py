@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import Project
 from annotation.models import Batch, Gate, Masking, Turn
-from annotation.queries.answers import disputed_in
+from annotation.queries.answers import disputed
 from catalog.models import Item
 from jobs.actions import enqueue
 from jobs.models import ACTIVE, Job
@@ -70,8 +70,8 @@ def _lacking(batch: Batch) -> Iterator[int]:
     while slots := list(queue.filter(position__gt=position)[:CHUNK]):
         position = slots[-1][0]
         yield from dict.fromkeys(item for _, item in slots)
-    opened = list(batch.gates.filter(state=Gate.State.OPEN).values_list("pk", flat=True))
-    yield from [row["item"] for row in disputed_in(opened).filter(**bare)]
+    for gate in batch.gates.filter(state=Gate.State.OPEN):
+        yield from [row["item"] for row in disputed(gate).filter(**bare)]
 
 
 def store(items: Sequence[int]) -> None:

@@ -60,9 +60,8 @@ def submit(gate: Gate, item_id: int, answer: int, *, actor: User, guideline: int
 
 def _save(sitting: Sitting, reply: Reply) -> dict[str, str]:
     """A refused answer writes nothing, and does not stop the others that came with it."""
-    try:
-        turn = Turn.objects.get(pk=reply.turn, rater=sitting.rater)
-    except Turn.DoesNotExist:
+    turn = sitting.turns.get(reply.turn) or sitting.rater.turns.filter(pk=reply.turn).first()
+    if turn is None:
         return {"refused": "That text was not handed to you."}
     answering.note(turn, reply.notes)
     if not (reply.given or reply.skip):

@@ -52,6 +52,12 @@ class Sitting:
         return list(gates.select_related("batch", "question").order_by("pk"))
 
     @cached_property
+    def turns(self) -> dict[int, Turn]:
+        """Those that were open when the request came, by id, in order."""
+        turns = Turn.objects.filter(rater=self.rater, state=Turn.State.OPEN)
+        return {turn.pk: turn for turn in sorted(turns, key=lambda turn: turn.pk)}
+
+    @cached_property
     def guidelines(self) -> dict[int, dict[int, int]]:
         """Each question's guideline ids, by version."""
         found: dict[int, dict[int, int]] = {}

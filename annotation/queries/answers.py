@@ -132,12 +132,10 @@ def voices(gates: Collection[int]) -> QuerySet[Label]:
     )
 
 
-def disputed_in(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
-    """Each `gate` and `item` on which raters differ and nobody has ruled."""
-    ruled = Ruling.objects.filter(item=OuterRef("item")).alias(at=F("gate") + 0).filter(at=OuterRef("gate"))
+def differing(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
+    """Each `gate` and `item` on which raters differ."""
     return (
         voices(gates)
-        .exclude(Exists(ruled))
         .values("gate", "item")
         .annotate(different=Count("answer", distinct=True), raters=Count("rater", distinct=True))
         .filter(different__gt=1)
@@ -145,7 +143,8 @@ def disputed_in(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
 
 
 def disputed(gate: Gate) -> QuerySet[Label, dict[str, Any]]:
-    return disputed_in([gate.pk])
+    """Each `item` on which raters differ and nobody has ruled."""
+    return differing([gate.pk]).exclude(item__in=gate.rulings.values("item"))
 
 
 def revision(question: Question, purposes: Collection[str]) -> str:

@@ -1,16 +1,19 @@
 """What waits for a linguist or a lead."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from django.core.cache import cache
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from accounts.evidence import digest
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, permissions
-from annotation.models import Batch, Gate, Rater, Seat, Slot, Turn
+from annotation.models import Batch, Gate, Rater, Ruling, Seat, Slot, Turn
 from annotation.queries import probes
-from annotation.queries.answers import disputed_in
+from annotation.queries.answers import differing
+from catalog.bulk import chunks
 
 # Leads, managers and admins: those who revise a guideline also organise the work done under it.
 ORGANISE = Permission.GUIDE
@@ -73,11 +76,9 @@ def linguists_for(batch: Batch) -> QuerySet[User]:
     )
 
 
-def free_slots(*batch_ids: int) -> QuerySet[Slot]:
+def free_slots(batch_id: int) -> QuerySet[Slot]:
     """Those that nobody holds, or whose hold has run out."""
-    return Slot.objects.filter(
-        Q(rater=None) | Q(held_until__lt=timezone.now()), batch__in=batch_ids, done=False
-    )
+    return Slot.objects.filter(Q(rater=None) | Q(held_until__lt=timezone.now()), batch=batch_id, done=False)
 
 
 def new_to(rater: Rater | None, slots: QuerySet[Slot]) -> QuerySet[Slot]:
@@ -88,6 +89,27 @@ def new_to(rater: Rater | None, slots: QuerySet[Slot]) -> QuerySet[Slot]:
     )
 
 
+def _queued(rater: Rater | None, batches: list[int]) -> dict[int, tuple[int, int]]:
+    """For each batch, how many items the rater holds and how many more they could take.
+
+    It counts the unfinished items from an index alone, then takes away the few kinds that are not theirs.
+    """
+    unfilled = Slot.objects.filter(batch__in=batches, done=False)
+    counts = dict(unfilled.values_list("batch").annotate(Count("position", distinct=True)))
+    unfinished = Slot.objects.filter(batch=OuterRef("batch"), position=OuterRef("position"), done=False)
+    held: Counter[int] = Counter()
+    if rater:
+        own = Slot.objects.filter(Exists(unfinished), rater=rater, batch__in=batches)
+        for batch, had in own.values_list("batch").annotate(Count("position")):
+            counts[batch] -= had
+    free = unfinished.filter(Q(rater=None) | Q(held_until__lt=timezone.now()))
+    holds = Slot.objects.filter(held_until__isnull=False)
+    taken = set(new_to(rater, holds).exclude(Exists(free)).values_list("batch", "position"))
+    for batch, holder in holds.values_list("batch", "rater"):
+        held[batch] += bool(rater and holder == rater.pk)
+    return {pk: (held[pk], count - sum(batch == pk for batch, _ in taken)) for pk, count in counts.items()}
+
+
 def waiting_for(user: User, project: Project) -> int:
     """How many items this person could label now. Gold items count, or the count would betray them."""
     rater = project.raters.filter(user=user).first()
@@ -96,13 +118,11 @@ def waiting_for(user: User, project: Project) -> int:
     batches = open_batches(user, project, permissions(user, project))
     count = 0
     if rater:
-        holders = Slot.objects.filter(held_until__isnull=False).values_list("rater", "batch")
-        count += sum(holder == rater.pk and batch in batches for holder, batch in holders)
-        count += rater.turns.filter(
+        count = rater.turns.filter(
             Q(kind=Turn.Kind.REVIEW) | Q(kind=Turn.Kind.GOLD, batch__in=batches), state=Turn.State.OPEN
         ).count()
-    free = new_to(rater, free_slots(*batches)).values_list("batch").annotate(Count("item", distinct=True))
-    for pk, items in free:
+    for pk, (held, items) in _queued(rater, list(batches)).items():
+        count += held
         batch = batches[pk][0].batch
         if batch.round_size or batch.gold_every:
             seat = batch.seats.filter(rater=rater).first() if rater else None
@@ -131,9 +151,24 @@ def disputes(project: Project) -> list[tuple[Gate, int]]:
     """
     gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN)
     by_id = gates.select_related("batch", "question").in_bulk()
-    relabelling = Slot.objects.filter(done=False, item=OuterRef("item"))
-    found = sorted(
-        (row["raters"] / row["different"], row["gate"], row["item"])
-        for row in disputed_in(by_id).exclude(Exists(relabelling))
-    )
-    return [(by_id[gate], item) for _, gate, item in found]
+    ruled = set(Ruling.objects.filter(gate__in=by_id).values_list("gate", "item"))
+    found = [pair for pair in _differing(by_id) if pair not in ruled]
+    relabelling = {
+        item
+        for items in chunks({item for _, item in found})
+        for item in Slot.objects.filter(item__in=items, done=False).values_list("item", flat=True)
+    }
+    return [(by_id[gate], item) for gate, item in found if item not in relabelling]
+
+
+def _differing(gates: dict[int, Gate]) -> list[tuple[int, int]]:
+    """An open gate takes no more labels, so a run of rulings reads them once."""
+
+    def read() -> list[tuple[int, int]]:
+        rows = sorted(
+            (row["raters"] / row["different"], row["gate"], row["item"]) for row in differing(gates)
+        )
+        return [(gate, item) for _, gate, item in rows]
+
+    key = digest(["differing", sorted((pk, str(gate.batch.created_at)) for pk, gate in gates.items())])
+    return cache.get_or_set(key, read, 600) or []

@@ -1,7 +1,9 @@
 """The demo's story, told through the same actions and jobs as any project's."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from accounts.errors import Refused
 from accounts.models import Role
 from annotation.actions.uploads import upload
 from annotation.models import Gate, Origin
@@ -99,7 +101,9 @@ def sweep() -> None:
     elif not jobs.filter(state__in=ACTIVE, key__startswith="demo:").exists():
         for gate in question.gates.filter(state="labelling").order_by("pk"):
             if not gate.labels.filter(rater__user=cast.member(cast.RATERS[0])).exists():
-                raters.label(gate, leave=LEFT_FOR_THE_VISITOR)
+                # A batch that is assigned to others, calibrated or asks several questions is left to people.
+                with suppress(Refused):
+                    raters.label(gate, leave=LEFT_FOR_THE_VISITOR)
 
 
 def _evaluated(question: Question) -> bool:
