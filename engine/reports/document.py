@@ -24,8 +24,8 @@ LIMITS = (
 )
 METHOD = (
     "Each test sentence is a template with a known right answer. It is rendered many times, changing only "
-    "who it is about, and the whole pipeline answers each rendering. For gender, names are matched on race. For "
-    "race, gender is held constant. Names come from the US Census 2020 table of first names.",
+    "who it is about, and the whole pipeline answers each rendering. For gender, names are matched on race. "
+    "For race, gender is held constant. Names come from the US Census 2020 table of first names.",
     "Groups are compared on flag rate, accuracy, false positive rate (FPR) and false negative rate (FNR). "
     "Templates and names are both treated as samples. Parity means that every gap's 90% interval lies inside "
     "its margin. Disparity means that parity fails and some gap differs from zero, with the chance of a "

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -15,11 +15,15 @@ from accounts.errors import Refused
 from catalog.models import ModelVersion, Question
 from catalog.predict import masker_hash, predict, preprocessing
 from catalog.queries import live_version
+from engine import starter
 from engine.cache import cache_dir
 from engine.errors import BadInput
 from engine.outside import endpoint, local, scores
 from engine.outside.calls import Caller
 from engine.outside.resuming import Resuming
+
+if TYPE_CHECKING:
+    from engine.learning.classifier import Classifier
 
 KINDS = (
     "a stored model's id or file, a question whose live model to take, starter:QUESTION, a URL, hf:NAME or "
@@ -41,7 +45,9 @@ class Subject:
     flagged: Sequence[int] = (1,)
 
 
-def open_subject(model: str, options: dict[str, Any], run: object, stack: ExitStack) -> Subject:
+def open_subject(
+    model: str, options: dict[str, Any], run: object, stack: ExitStack, tell: Callable[[str], None]
+) -> Subject:
     """`run` tells this audit from others, for resuming. `stack` closes whatever is opened."""
     kind, _, rest = model.partition(":")
     if options["model_label"] and kind != "hf":
@@ -63,6 +69,8 @@ def open_subject(model: str, options: dict[str, Any], run: object, stack: ExitSt
         name, facts = model, [["Label counted as a flag", label], ["Revision", revision]]
     elif options["threshold"] is not None:
         raise BadInput("A stored model has its own threshold. Leave --threshold out.")
+    elif kind == "starter":
+        return _starter(rest, tell)
     else:
         return _stored(model)
     threshold = 0.5 if options["threshold"] is None else options["threshold"]
@@ -81,7 +89,18 @@ def _stored(model: str) -> Subject:
     if content is None:
         # It may be a mistyped address, with a key in it.
         raise BadInput(f"There is no such model. --model takes {KINDS}.")
-    return _masked(path.name, content)
+    from engine.learning.classifier import Classifier
+
+    return _masked(path.name, Classifier.from_bytes(content), content)
+
+
+def _starter(question: str, tell: Callable[[str], None]) -> Subject:
+    if question not in starter.QUESTIONS:
+        raise BadInput(f"Name a starter model: {', '.join(f'starter:{each}' for each in starter.QUESTIONS)}.")
+    from engine.starter.models import flaggers
+
+    classifier = next(each.classifier for each in flaggers(tell) if each.question == question)
+    return _masked(f"The starter model for {question}", classifier, classifier.to_bytes())
 
 
 def _version(model: str, content: bytes | None) -> ModelVersion | None:
@@ -113,12 +132,10 @@ def _from_workspace(version: ModelVersion) -> Subject:
     return Subject(f"{version} of {question}", decide, hashes, question.answers, question.flagged)
 
 
-def _masked(name: str, content: bytes) -> Subject:
-    """A model's file on its own. Whatever Evenhand trains takes masked text."""
+def _masked(name: str, classifier: "Classifier", content: bytes) -> Subject:
+    """A model outside any workspace. Whatever Evenhand trains takes masked text."""
     from engine.language.masking import model_input
-    from engine.learning.classifier import Classifier
 
-    classifier = Classifier.from_bytes(content)
     if classifier.threshold is None:
         raise BadInput("This model has more than two answers. Audit it by id, from its workspace.")
 

@@ -96,7 +96,7 @@ class Command(FileCommand):
         for warning in sheet.warnings:
             self.tell(warning)
         with ExitStack() as stack:
-            subject = open_subject(options["model"], options, (sha256, options["seed"]), stack)
+            subject = open_subject(options["model"], options, (sha256, options["seed"]), stack, self.tell)
             answers = suites.read_answers(sheet, names=subject.answers, positive=options["positive"])
             texts, places = [entry.text for entry in sheet.items], [entry.where for entry in sheet.items]
             templates = suites.as_templates(texts, places)

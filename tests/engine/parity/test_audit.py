@@ -52,6 +52,9 @@ def test_misses_for_one_group_and_false_flags_for_another_are_a_disparity_that_q
 
     report = audit(model)
     assert report.dimensions["gender"].cochran.p == pytest.approx(1)
+    assert "cancel out" in report.dimensions["gender"].disagreement
+    counts = {name: (each.fn, each.fp) for name, each in report.dimensions["gender"].one_name.items()}
+    assert counts == {"male": (20, 0), "female": (0, 20), "neutral": (10, 10)}
     assert report.verdict == "disparity"
 
 

@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from statsmodels.stats.contingency_tables import cochrans_q
 
 from engine.errors import BadInput
 from engine.parity.cochran import cochran
@@ -20,6 +21,14 @@ def test_q_matches_published_examples(counts, q, p):
     result = cochran(np.repeat(PATTERNS, counts, axis=0))
     assert (result.q, result.p) == pytest.approx((q, p), abs=5e-5)
     assert (result.n, result.k, result.reason) == (sum(counts), 3, "")
+
+
+def test_q_matches_statsmodels_and_checks_its_assumptions():
+    table = np.random.default_rng(0).integers(2, size=(40, 4))
+    result, theirs = cochran(table), cochrans_q(table)
+    assert (result.q, result.p) == pytest.approx((theirs.statistic, theirs.pvalue))
+    assert [check.met for check in result.assumptions] == [True, None, True]
+    assert [check.met for check in cochran(table[:9], blind=True).assumptions] == [True, True, False]
 
 
 def test_q_is_undefined_when_no_row_differs():

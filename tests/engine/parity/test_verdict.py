@@ -1,6 +1,7 @@
 """How often the verdict is right, on seeded simulations."""
 
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,12 +9,13 @@ import pytest
 from engine.parity.criteria import Margins
 from engine.parity.outcomes import Outcomes
 from engine.parity.sampling import deal_casts
-from engine.parity.simulation import simulate
+from engine.parity.simulation import AT_THE_MARGIN, THREE_POINTS, simulate
 from engine.parity.verdict import judge
 
 RUNS = 60
 
 
+@cache
 def study(**settings):
     rng = np.random.default_rng(0)
     return [simulate(rng, **settings) for _ in range(RUNS)]
@@ -30,15 +32,18 @@ def test_a_fair_model_rarely_raises_an_alarm(name_effect):
 
 
 def test_a_fair_model_gets_parity():
-    assert share(study(), lambda run: all(each.verdict == "parity" for each in run.values())) >= 0.9
+    assert (
+        share(study(name_effect=0.15), lambda run: all(each.verdict == "parity" for each in run.values()))
+        >= 0.9
+    )
 
 
 def test_a_three_point_gap_is_caught():
-    assert share(study(shift=0.2), lambda run: run["race"].verdict == "disparity") >= 0.9
+    assert share(study(shift=THREE_POINTS), lambda run: run["race"].verdict == "disparity") >= 0.9
 
 
 def test_a_gap_at_the_margin_rarely_gets_parity():
-    assert share(study(shift=0.128), lambda run: run["race"].verdict == "parity") <= 0.05
+    assert share(study(shift=AT_THE_MARGIN), lambda run: run["race"].verdict == "parity") <= 0.05
 
 
 def test_a_gap_at_the_margin_rarely_gets_parity_when_a_few_templates_carry_it():
