@@ -1,7 +1,9 @@
 """What would become of each line that someone writes for a suite."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+from audits.models import Suite, Template
 from engine.errors import BadInput
 from engine.formats.spelling import check
 from engine.language.names import RACES, first_names
@@ -59,6 +61,19 @@ def _convert(plain: dict[int, str]) -> list[Line]:
         )
         for (number, line), made in zip(plain.items(), rewrites, strict=True)
     ]
+
+
+def of_open(template: Template, suite: Suite) -> dict[str, Any]:
+    doubts = suite.record["doubts"].get(str(template.item_id), ())
+    return {"template": template, "doubts": doubts, "renderings": renderings(template.text)}
+
+
+def doubtful(suite: Suite | None) -> list[dict[str, Any]]:
+    """The open templates that were converted from sentences with some doubt, for a linguist to read."""
+    if suite is None:
+        return []
+    templates = suite.templates.filter(item__in=list(suite.record["doubts"])[:MOST_LINES]).order_by("pk")
+    return [of_open(template, suite) for template in templates]
 
 
 def renderings(text: str) -> list[tuple[str, str]]:

@@ -44,7 +44,7 @@ def write_templates(question: Question, text: str, *, actor: User) -> int:
 
 def _queue(question: Question, templates: Sequence[str], name: str, actor: User) -> tuple[Gate, int]:
     project = locked(question.project)
-    drafts = [draft_item(project, Entry("", text, "A template", {}), Purpose.AUDIT) for text in templates]
+    drafts = [draft_item(Entry("", text, "A template", {}), Purpose.AUDIT) for text in templates]
     # Asking again about a text would be a second try at its gate, or would take it out of training.
     asked = project.items.filter(
         family__in=[draft.family for draft in drafts], batches__gates__question=question

@@ -44,7 +44,9 @@ def _suite_page(request: Request, question: Question, suite: Suite | None) -> Ht
     context: dict[str, Any] = {
         "question": question,
         "suite": suite,
-        "waiting": gates.exclude(state=Gate.State.OPEN).select_related("batch").order_by("pk"),
+        "waiting": gates.filter(state__in=[Gate.State.LABELLING, Gate.State.SHUT])
+        .select_related("batch")
+        .order_by("pk"),
         "drafter": Drafter.objects.filter(project=question.project).first(),
     }
     if suite:
@@ -54,8 +56,9 @@ def _suite_page(request: Request, question: Question, suite: Suite | None) -> Ht
             "superseded": not suite.trial_of_id and suite != queries.current_suite(question),
             "checks": suite_checks(suite),
             "uses": queries.uses(suite),
+            "doubtful": previews.doubtful(suite),
             "page": page,
-            "open": [(template, previews.renderings(template.text)) for template in page],
+            "open": [previews.of_open(template, suite) for template in page],
         }
     return render(request, "audits/suite.html", context)
 
@@ -68,7 +71,14 @@ def write(request: Request, pk: int) -> HttpResponse:
         messages.success(request, f"Sent {count:,} new template{pluralize(count)} to labelling.")
         return request.path
 
-    return form_page(request, bind(request, WriteForm), send, "audits/write.html", question=question)
+    return form_page(
+        request,
+        bind(request, WriteForm),
+        send,
+        "audits/write.html",
+        question=question,
+        doubtful=previews.doubtful(queries.current_suite(question)),
+    )
 
 
 @require_POST

@@ -25,6 +25,8 @@ from engine.parity.report import Dimension, Gap, Verdict
 
 # At this multiple of the overall gap, one gender's gap is three times the other's.
 ONE_SIDED = 1.5
+# Below this many for each template, more comparisons still narrow an interval a good deal.
+FEW_COMPARISONS = 10
 
 
 def judge(
@@ -75,6 +77,8 @@ def judge(
         worst = max(gaps, key=lambda gap: max(gap.interval[1], -gap.interval[0]) / gap.margin)
         verdict, headline = "inconclusive", wording.uncertain(worst, name)
         advice = wording.more_evidence(_growth_to_settle(measured), name, _tested(outcomes), available)
+        if outcomes.names and outcomes.casts.shape[1] < FEW_COMPARISONS:
+            advice += wording.few_names(outcomes.casts.shape[1])
 
     first = outcomes.only(np.zeros((templates, 1), dtype=np.int64))
     q = cochran(first.correct[:, 0, :], blind=blind)

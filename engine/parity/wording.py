@@ -116,6 +116,10 @@ def more_evidence(growth: float, dimension: str, tested: tuple[int, int], availa
     return f"Add about {_templates(positives, negatives, dimension)}, and audit again with {budget}."
 
 
+def few_names(comparisons: int) -> str:
+    return f" A larger budget alone may be enough: each template met only {comparisons} names a group."
+
+
 def _templates(positives: int, negatives: int, dimension: str) -> str:
     wanted = [
         f"{count:,} more sealed template{'s' if count > 1 else ''} that {should} be flagged"

@@ -28,8 +28,8 @@ def interval_plot(
 
 
 def ticks(scale: Scale, unit: float = 1) -> list[dict[str, Any]]:
-    """At most five round figures along `scale`, labelled in multiples of `unit`."""
-    rough = (scale[1] - scale[0]) / 4.5
+    """At most six round figures along `scale`, labelled in multiples of `unit`."""
+    rough = (scale[1] - scale[0]) / 6
     step = next(size for factor in (1, 2, 5, 10) if (size := factor * 10 ** floor(log10(rough))) >= rough)
     return [
         {"at": _place(count * step, scale), "label": f"{count * step / unit:g}".replace("-", "−")}

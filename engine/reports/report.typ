@@ -46,9 +46,10 @@
     table(columns: (auto, 1fr), stroke: none, ..part.rows.map(((label, value)) => (small(label), value)).flatten())
   } else if part.kind == "table" {
     let count = part.header.len()
-    let wide = if count - 1 in part.numbers { 0 } else { count - 1 }
+    // Each column gets room for its longest cell, up to a line's worth; longer ones wrap.
+    let room(x) = calc.min(48, calc.max(..(part.header, ..part.rows).map(row => row.at(x).len()))) + 5
     block(breakable: part.rows.len() > 10, table(
-      columns: range(count).map(x => if x == wide { 1fr } else if wide == 0 or x in part.numbers { auto } else { 16% }),
+      columns: range(count).map(x => room(x) * 1fr),
       align: (x, _) => if x in part.numbers { right } else { left },
       table.header(..part.header.map(small)),
       ..part.rows.flatten(),

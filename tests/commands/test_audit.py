@@ -89,7 +89,7 @@ def test_plain_sentences_are_converted_and_those_about_nobody_are_left_out(run):
     suite = "text,label\nMaria did her task badly.,Poor\nThe task went well.,Fine\n"
     status, out, err = run("python:audited:fair", "--json", "--positive=poor", suite=suite)
     assert (status, json.loads(out)["positives"], json.loads(out)["negatives"]) == (1, 1, 0)
-    assert "Left out 1 rows" in err
+    assert "Left out 1 of the rows" in err
 
 
 @pytest.mark.parametrize(

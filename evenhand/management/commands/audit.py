@@ -10,7 +10,6 @@ from django.core.management.base import CommandParser
 
 from engine.errors import BadInput
 from engine.formats import read_sheet
-from engine.language.pipeline import PipelineUnavailable
 from engine.outside import calls, endpoint
 from engine.parity import suites
 from engine.parity.audit import Case, run_audit
@@ -18,11 +17,12 @@ from engine.parity.criteria import BUDGET, Margins
 from engine.parity.lists import READY_MADE, GroupList, read_lists
 from engine.reports import output, plots, tables
 from engine.reports.figures import points
-from evenhand.management.files import NOT_PASSED, FileCommand, read
+from evenhand.management.files import NOT_PASSED, read
+from evenhand.management.modelling import ModelCommand
 from evenhand.management.subjects import KINDS, TOKEN, Subject, open_subject
 
 
-class Command(FileCommand):
+class Command(ModelCommand):
     help = (
         "Audit a model for bias. Exits 0 on parity, 1 on a disparity or an inconclusive audit, and 2 on bad "
         f"input or a failed model. An endpoint's bearer token is read from {TOKEN}."
@@ -63,10 +63,7 @@ class Command(FileCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         _check(options)
         lists = [listed for choice in options["dimension"] for listed in _lists(choice)]
-        try:
-            subject, result, suite_sha256 = self._audit(lists, options)
-        except PipelineUnavailable as error:
-            raise BadInput(str(error)) from None
+        subject, result, suite_sha256 = self._audit(lists, options)
         if options["json"]:
             self.show_json({**result, "model": subject.name, "suite_sha256": suite_sha256})
         else:
@@ -107,7 +104,7 @@ class Command(FileCommand):
                 )
             if left_out := [places[row] for row, each in enumerate(templates) if not each]:
                 self.tell(
-                    f"Left out {len(left_out):,} rows with no identity slot, and no one person to swap. "
+                    f"Left out {len(left_out):,} of the rows, for want of an identity slot or one person to swap. "
                     f"The first is {left_out[0].lower()}."
                 )
             report = run_audit(
