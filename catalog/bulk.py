@@ -1,18 +1,23 @@
 """Many rows at once. `bulk_create` spends most of its time on model instances, and this makes none."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from contextlib import contextmanager
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
-from django.db.models import Model
+from django.db.models import JSONField, Model
 
 Value = TypeVar("Value")
 
 # Well under either database's limit on the values in one query.
 CHUNK = 5_000
+# In one INSERT. The oldest SQLite that Django runs on allows no more.
+MOST_VALUES = 999
 # With SQLite's default of 2 MB, a large insert writes each page of an index to disk many times.
-SQLITE_CACHE_KIB = 64 * 1024
+# The connection keeps the larger limit, which costs memory only as pages are read.
+SQLITE_CACHE_KIB = 48 * 1024
 
 
 def chunks(values: Iterable[Value], size: int = CHUNK) -> Iterator[list[Value]]:
@@ -40,11 +45,28 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     shared = tuple(fields[name].get_db_prep_save(value, connection) for name, value in same.items())
     quote = connection.ops.quote_name
     columns = [quote(str(fields[name].column)) for name in (*names, *same)]
-    marks = ", ".join(["%s"] * len(columns))
-    sql = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(columns)}) VALUES ({marks})"
+    sqlite = connection.vendor == "sqlite"
+    # OR FAIL spares SQLite a journal for each statement. An error still undoes the whole transaction.
+    start = f"INSERT{' OR FAIL' * sqlite} INTO {quote(model._meta.db_table)} ({', '.join(columns)}) VALUES "
+    marks = f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
+        if sqlite:
             cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
-        cursor.executemany(sql, [row + shared for row in rows])
-        if connection.vendor == "sqlite":
-            cursor.execute("PRAGMA cache_size = -2000")
+        whole = (row + shared for row in rows)
+        # The check on a JSON column brings that journal back, unless a statement has one row.
+        if sqlite and any(isinstance(field, JSONField) for field in fields.values()):
+            cursor.executemany(start + marks, whole)  # type: ignore[arg-type]
+            return
+        for size, alike in groupby(chunks(whole, MOST_VALUES // len(columns)), len):
+            values = (list(chain.from_iterable(statement)) for statement in alike)
+            cursor.executemany(start + ", ".join([marks] * size), values)  # type: ignore[arg-type]
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause Python's search for cycles, which would walk a large file's rows again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

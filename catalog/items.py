@@ -31,7 +31,8 @@ class Draft(NamedTuple):
 
 
 def item_key(source_id: str, text: str) -> str:
-    return hashlib.sha256(f"{source_id}\0{text}".encode()).hexdigest()
+    # Half of the hash is ample, and halves the index that every import writes to.
+    return hashlib.sha256(f"{source_id}\0{text}".encode()).hexdigest()[:32]
 
 
 def draft_item(entry: Entry, purpose: str) -> Draft:

@@ -76,7 +76,9 @@ def queue_items(batch: Batch, items: Collection[int]) -> None:
     add_items(batch, items)
     first = (batch.slots.aggregate(last=Max("position"))["last"] or 0) + 1
     shuffled = random.Random(batch.pk).sample(sorted(items), len(items))
-    places = sorted(zip(shuffled, range(first, first + len(shuffled)), strict=True))
+    positions = {item: position for position, item in enumerate(shuffled, first)}
+    # In the items' order, which is that of the widest index.
+    places = [(item, positions[item]) for item in sorted(items)]
     slots = (place for place in places for _ in range(batch.raters_needed))
     insert(Slot, ["item", "position"], slots, batch=batch.pk)
     Batch.objects.filter(pk=batch.pk).update(masks_due=True)

@@ -1,14 +1,14 @@
 from typing import Any
 
 from django import forms
-from django.db.models import BigIntegerField
+from django.db.models import BigIntegerField, OuterRef, Subquery
 
 from annotation.actions.building import MOST_TEXTS, Method
 from annotation.forms.files import other_questions
 from annotation.forms.labelling import raters_field
-from annotation.models import Gate
+from annotation.models import Attempt, Gate
 from annotation.queries.browsing import PAGE, Search, State, View
-from annotation.queries.history import may_grow
+from annotation.queries.history import TOO_LITTLE
 from annotation.queries.raters import distinct_names
 from catalog.models import Purpose, Question
 
@@ -89,9 +89,14 @@ class BuildForm(forms.Form):
             del self.fields["version"], self.fields["method"]
         self.fields |= other_questions(question)
         shut = question.gates.filter(state=Gate.State.SHUT, batch__purpose=Purpose.TRAINING)
-        if wanting := [gate.pk for gate in shut if may_grow(gate)]:
+        last = Attempt.objects.filter(gate=OuterRef("pk")).order_by("-pk")[:1].values("pk")
+        lacking = Attempt.objects.filter(gate__in=shut, agreement__cause__in=TOO_LITTLE)
+        wanting = shut.alias(last=Subquery(last)).filter(
+            last__in=lacking.values("pk"), batch__next_round=None
+        )
+        if wanting.exists():
             self.fields["into"] = forms.ModelChoiceField(
-                shut.filter(pk__in=wanting).select_related("batch"),
+                wanting.select_related("batch"),
                 label="Add them to",
                 empty_label="A new batch",
                 required=False,

@@ -17,7 +17,7 @@ PAGE = 50
 # One request looks at no more ids than this, so that a search with few matches is quick in any project.
 WINDOW = 100_000
 # For filters that take a look-up for each row.
-NARROW_WINDOW = 20_000
+NARROW_WINDOW = 10_000
 
 
 class State(TextChoices):
@@ -76,8 +76,7 @@ def find(view: View, search: Search, *, after: int = 0, size: int = PAGE, templa
     if first is None:
         return Found([], None, False)
     last = ids.order_by("pk").last() or 0
-    costly = search.disagreement or search.state or search.gate or (search.on_labels and view.veils)
-    end = last if search.items else first - 1 + (NARROW_WINDOW if costly else WINDOW)
+    end = last if search.items else _window_end(view, search, first, last)
     if search.on_labels:
         # Going through labels finds a rare answer without a look at each item. An item comes once for each.
         limit, rows = 6 * size, _labels(view, search).filter(item__gte=first, item__lte=end)
@@ -93,6 +92,16 @@ def find(view: View, search: Search, *, after: int = 0, size: int = PAGE, templa
     if len(found) > size or len(hits) == limit:
         return Found(found[:size], found[:size][-1], True)
     return Found(found, end if end < last else None, False)
+
+
+def _window_end(view: View, search: Search, first: int, last: int) -> int:
+    if not search.on_labels:
+        return first - 1 + (NARROW_WINDOW if search.state or search.gate else WINDOW)
+    # An index holds each answer's labels in order.
+    if search == Search(answer=search.answer) and not view.veils:
+        return first - 1 + WINDOW
+    ahead = Label.objects.filter(item__gte=first).order_by("item_id").values_list("item", flat=True)
+    return next(iter(ahead[NARROW_WINDOW : NARROW_WINDOW + 1]), last)
 
 
 def every_match(view: View, search: Search, *, templates: bool = False) -> Iterator[list[int]]:

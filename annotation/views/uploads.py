@@ -12,6 +12,7 @@ from annotation.actions import uploads
 from annotation.forms.files import UploadForm
 from annotation.forms.mapping import Mapped
 from annotation.models import Gate
+from catalog.bulk import uncollected
 from catalog.models import Purpose, Question
 from engine.errors import BadInput
 from engine.formats import MAX_BYTES, Preview, Sheet, preview
@@ -28,6 +29,7 @@ def add_texts(request: Request, pk: int) -> HttpResponse:
     return _upload(request, gate.question, gate)
 
 
+@uncollected()
 def _upload(request: Request, question: Question, into: Gate | None) -> HttpResponse:
     """Import a file at once, unless a preview was asked for or something in the file needs a decision."""
     initial = {"purpose": request.GET.get("purpose", Purpose.TRAINING)}

@@ -41,7 +41,8 @@ class Builder:
         key = (id or "", text or "") if ids_repeat else id or ("", wording(text or where))
         number = self._numbers.setdefault(key, len(self._items))
         if number == len(self._items):
-            check(id or "", "item's id", where)
+            if id:
+                check(id, "item's id", where)
             check(text or "", "text", where, MAX_TEXT)
             self._items.append(Entry(id or "", text or "", where, {}, purpose))
         elif (first := self._items[number]).text != (text or "") and wording(first.text) != wording(

@@ -116,13 +116,13 @@ def _rows(sheet: Builder, text: str, header: Header) -> Iterator[tuple[str, list
     width = max(column for column, name in enumerate(header.names) if name) + 1
     first: tuple[str, int] | None = None
     for number, row in _numbered(text, header.delimiter):
-        if number == header.row or not any(map(str.strip, row)):
+        if number == header.row or not "".join(row).strip():
             continue
         where = f"Row {number}"
         if number < header.row:
             sheet.warn("Text above the header was not read.", where)
             continue
-        if row[0].strip() == header.names[0] and width > 1 and list(map(str.strip, row)) == header.names:
+        if width > 1 and row[0].strip() == header.names[0] and list(map(str.strip, row)) == header.names:
             sheet.warn("A repeat of the header was not read.", where)
             continue
         # Some programs end every row with a delimiter. In one row alone, it shows that cells have shifted.

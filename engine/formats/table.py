@@ -55,12 +55,15 @@ def read_table(sheet: Builder, header: Sequence[str], layout: Layout, rows: Iter
     used, origins = layout.used, origin_column(header)
     if unread := [name for column, name in enumerate(header) if name and column not in used | {origins}]:
         sheet.warn(f"These columns were not read: {listed(unread)}.")
+    texts_alone = used <= {layout.item, layout.text}
     for where, cells in rows:
         item = sheet.item(
             None if layout.item is None else cells[layout.item].strip(),
             None if layout.text is None else cells[layout.text].strip(),
             where,
         )
+        if texts_alone:
+            continue
         origin = "" if origins is None else cells[origins].strip().lower()
         origin = origin if origin in NOT_PEOPLE else ""
         for column, name in layout.groups.items():

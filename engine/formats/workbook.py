@@ -32,7 +32,9 @@ def tabs(data: bytes) -> dict[str, str]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for tab in book.sheets_metadata:
             if tab.typ == SheetTypeEnum.WorkSheet and tab.visible == SheetVisibleEnum.Visible:
-                rows = book.get_sheet_by_name(tab.name).to_python(skip_empty_area=False)
+                rows = book.get_sheet_by_name(tab.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 text = io.StringIO()
                 writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
                 writer.writerows(map(_shown, row) for row in rows)

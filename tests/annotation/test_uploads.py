@@ -62,8 +62,17 @@ def test_another_project_holds_the_same_ids(cast):
         lambda rows: [(f"new {item}", text.upper(), *rest) for item, text, *rest in rows if rest[0] != "c"],
         lambda rows: [(item, text, rater, "Yes") for item, text, rater, _ in rows],
         lambda rows: [(item, text, f"Mx {rater}", label) for item, text, rater, label in rows],
+        lambda rows: [(i, text, f"Mx {r}", "Yes" if i == "t0" else label) for i, text, r, label in rows],
+        lambda rows: [(i, text, f"Mx {r}", a) for i, text, r, a in rows + two_raters([[9, 0], [0, 0]], "n")],
     ],
-    ids=["without a rater", "under new ids", "with changed answers", "with its raters renamed"],
+    ids=[
+        "without a rater",
+        "under new ids",
+        "with changed answers",
+        "with its raters renamed",
+        "renamed, with one answer changed",
+        "renamed, with new rows",
+    ],
 )
 def test_editing_a_shut_file_and_uploading_it_again_opens_nothing(cast, edit):
     rows = with_a_careless_rater(two_raters([[30, 0], [0, 30]]))

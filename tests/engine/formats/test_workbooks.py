@@ -1,0 +1,72 @@
+import io
+from datetime import date
+
+import pytest
+from xlsxwriter import Workbook
+
+from engine.errors import BadInput
+from engine.formats import preview, read_sheet
+
+TABLE = [["item", "text", "rater", "label"], ["007", "None", "a", 1], [8, "'=1", "a", True]]
+
+
+def workbook(hidden=(), **tabs):
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+        for name, rows in tabs.items():
+            tab = book.add_worksheet(name)
+            for number, row in rows.items() if isinstance(rows, dict) else enumerate(rows):
+                tab.write_row(number, 0, row)
+            if name in hidden:
+                tab.hide()
+    return file.getvalue()
+
+
+def test_cells_read_as_shown_under_a_title_and_rows_keep_their_numbers():
+    rows = [
+        [],
+        ["Labels for May"],
+        [],
+        *([None, *row] for row in [*TABLE, [], [9, date(2026, 5, 1), "a", 2.5]]),
+    ]
+    sheet = read_sheet(workbook(Notes=[["Ask Ana"]], Labels=rows), "labels.xlsx")
+    assert [entry[:3] for entry in sheet.items] == [
+        ("007", "None", "Row 5"),
+        ("8", "'=1", "Row 6"),
+        ("9", "2026-05-01", "Row 8"),
+    ]
+    assert [vote.answer for vote in sheet.votes] == ["1", "TRUE", "2.5"]
+    assert 'These tabs were not read: "Notes".' in sheet.warnings
+
+
+def test_two_tabs_of_labels_are_refused_unless_one_is_hidden():
+    with pytest.raises(BadInput, match='More than one tab could hold the texts: "May", "June"'):
+        read_sheet(workbook(May=TABLE, June=TABLE), "labels.xlsx")
+    assert len(read_sheet(workbook(["June"], May=TABLE, June=TABLE), "labels.xlsx").items) == 2
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_grid_is_built():
+    with pytest.raises(BadInput, match="reaches to cell XFD1000000"):
+        read_sheet(workbook(Labels={0: ["text"], 999_999: [None] * 16_383 + ["x"]}), "labels.xlsx")
+
+
+def test_a_damaged_workbook_is_read_or_refused_and_never_crashes():
+    whole = workbook(Labels=TABLE)
+    for place in range(0, len(whole), 97):
+        seen = preview(whole[:place] + b"\xff" + whole[place + 1 :], "labels.xlsx")
+        assert seen.problem or len(seen.sheet.items) == 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"text": "text", "item": "text"}, "Only one of"),
+        ({"text": "text", "rater": "rater"}, "holds their answers"),
+        ({"text": "text", "rater": "raters", "label": "label"}, "Not both"),
+        ({"words": "text"}, 'no column for "words"'),
+        ({"text": "body"}, 'not "body"'),
+    ],
+)
+def test_a_mapping_that_cannot_hold_says_why(columns, message):
+    with pytest.raises(BadInput, match=message):
+        read_sheet(workbook(Labels=TABLE), "labels.xlsx", columns=columns)
