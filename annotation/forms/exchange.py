@@ -9,6 +9,7 @@ from annotation.models import Note
 from engine.errors import BadInput
 
 MOST_ENTRIES = 200
+MOST_SPANS = 10_000
 LONGEST_COMMENT = 2_000
 
 
@@ -43,10 +44,10 @@ def _a(kind: type, value: Any, name: str) -> Any:
     return value
 
 
-def _each(kind: type, holder: dict[str, Any], name: str) -> list[Any]:
+def _each(kind: type, holder: dict[str, Any], name: str, most: int = MOST_ENTRIES) -> list[Any]:
     values = _a(list, holder.get(name, []), name)
-    if len(values) > MOST_ENTRIES:
-        raise BadInput(f"{name} can have at most {MOST_ENTRIES} entries.")
+    if len(values) > most:
+        raise BadInput(f"{name} can have at most {most:,} entries.")
     return [_a(kind, value, f"Each of {name}") for value in values]
 
 
@@ -67,7 +68,7 @@ def _reply(reply: dict[str, Any]) -> Reply:
 
 
 def _given(given: dict[str, Any]) -> Given:
-    spans = _each(list, given, "spans")
+    spans = _each(list, given, "spans", MOST_SPANS)
     if any([type(end) for end in span] != [int, int] for span in spans):
         raise BadInput("Each of spans must be a start and an end.")
     return Given(

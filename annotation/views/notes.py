@@ -10,6 +10,7 @@ from annotation.models import Note
 from annotation.queries.cards import names_in, wording
 from annotation.queries.overview import open_notes
 from annotation.queries.work import ORGANISE
+from annotation.views.desk import waiting_for_masks
 
 
 def notes(request: Request, pk: int) -> HttpResponse:
@@ -24,7 +25,8 @@ def notes(request: Request, pk: int) -> HttpResponse:
     page = Paginator(shown.order_by("pk"), 50).get_page(request.GET.get("page"))
     rows = []
     for note in page:
-        text, hidden = note.item.text, names_in(note.item, note.batch) or []
-        rows.append((note, wording(text, hidden), ", ".join(dict.fromkeys(text[a:b] for a, b in hidden))))
+        text, hidden = note.item.text, names_in(note.item, note.batch)
+        words = waiting_for_masks(note.batch) if hidden is None else wording(text, hidden)
+        rows.append((note, words, ", ".join(dict.fromkeys(text[start:end] for start, end in hidden or ()))))
     withheld = Note.objects.filter(batch__project=project, resolved_by=None).count() - page.paginator.count
     return render(request, "annotation/notes.html", {"page": page, "rows": rows, "withheld": withheld})
