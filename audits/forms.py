@@ -14,6 +14,11 @@ def _secret(help_text: str) -> forms.CharField:
     return forms.CharField(label="Token", required=False, max_length=8000, widget=widget, help_text=help_text)
 
 
+class ImportsField(forms.ModelMultipleChoiceField):
+    def label_from_instance(self, batch: Batch) -> str:
+        return f"{batch} ({batch.get_purpose_display().lower()}, {batch.created_at:%Y-%m-%d})"
+
+
 class OutsideModelForm(forms.Form):
     description = forms.CharField(
         label="What is it?", max_length=300, help_text="Its name and release, as reports should give them."
@@ -47,7 +52,7 @@ class OutsideModelForm(forms.Form):
         empty_label="Its own data, which passed no gate",
         help_text="Only a model trained on an exported dataset, and nothing else, can be signed off.",
     )
-    imports = forms.ModelMultipleChoiceField(
+    imports = ImportsField(
         Batch.objects.none(),
         label="Which of these imports did it train on?",
         required=False,

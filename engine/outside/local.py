@@ -53,8 +53,8 @@ def hugging_face(name: str, label: str | None) -> tuple[Scorer, str, str]:
     try:
         import torch  # noqa: F401
         from transformers import pipeline
-    except ImportError:
-        raise BadInput("hf: models need an extra. Install it: pip install 'evenhand[huggingface]'") from None
+    except ImportError as error:
+        raise BadInput(f"hf: models need an extra: pip install 'evenhand[huggingface]' ({error})") from None
     with _guarded(f"Loading {name}"):
         classify = pipeline("text-classification", model=name, top_k=None, trust_remote_code=False)
     config = classify.model.config

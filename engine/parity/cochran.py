@@ -14,7 +14,7 @@ FEWEST_ROWS = 10
 def cochran(correct: ArrayLike, *, blind: bool = False) -> Cochran:
     """Test that groups are equally accurate, from a row a sentence and a column a group, 1 where right.
 
-    `blind` says that the sentences are known to have been chosen and labelled without the model's answers.
+    `blind` says that the sentences are known to be sealed, so that the model's answers did not choose them.
     """
     table = np.asarray(correct)
     if table.ndim != 2 or not np.isin(table, (0, 1)).all():
@@ -41,7 +41,7 @@ def _assumptions(n: int, differing: int, *, blind: bool) -> list[Assumption]:
         Assumption(
             "The sentences are a random sample of those of interest",
             blind or None,
-            "They were sealed from training, and labelled without sight of any model's answer. "
+            "They were sealed from training, and no page shows a model's answer to one. "
             "Whether they resemble real use is for the reader to judge."
             if blind
             else "A file does not show this. It holds if they were not chosen by the model's answers.",

@@ -43,7 +43,7 @@
       #text(size: 13.5pt, part.text)
     ]
   } else if part.kind == "pairs" {
-    table(columns: (auto, 1fr), stroke: none, ..part.rows.map(((label, value)) => (small(label), value)).flatten())
+    block(breakable: false, table(columns: (auto, 1fr), stroke: none, ..part.rows.map(((label, value)) => (small(label), value)).flatten()))
   } else if part.kind == "table" {
     let count = part.header.len()
     // Each column gets room for its longest cell, up to a line's worth; longer ones wrap.

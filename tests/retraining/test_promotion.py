@@ -1,10 +1,12 @@
 """One project, with a legacy model that has a disparity and a retrained one that has parity."""
 
+import json
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.utils import timezone
 
 from accounts.actions.projects import grant, set_roles, set_standards
@@ -19,6 +21,7 @@ from audits.queries import current_audit, current_suite
 from catalog import predict
 from catalog.models import Dataset, Item, ModelVersion, Question, Release
 from catalog.queries import current_score, live_version
+from engine import starter
 from evenhand.demo import legacy, texts
 from retraining.actions import releases, training
 from retraining.standing import Standing
@@ -92,6 +95,16 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(cast):
     sentences = [text for text, _ in feedback("gold", 0, 20)]
     alone = [predict.predict(cast.new, [text]).scores[0] for text in sentences]
     assert predict.predict(cast.new, sentences).scores == alone
+
+
+def test_the_command_audits_a_stored_model_by_id_question_or_file(cast, tmp_path, capsys):
+    (suite := tmp_path / "suite.tsv").write_bytes(starter.part_file("personality", "suite"))
+    results = []
+    for model in (str(cast.old.pk), "personality", default_storage.path(cast.old.file)):
+        with pytest.raises(SystemExit):
+            call_command("audit", str(suite), f"--model={model}", "--budget=500", "--json")
+        results.append(json.loads(capsys.readouterr().out))
+    assert results[0] == results[1] == results[2] and results[0]["model"] == "Model 1 of Personality"
 
 
 def test_promotion_needs_a_managers_approval_and_an_admin(cast):

@@ -104,8 +104,8 @@ class Command(ModelCommand):
                 )
             if left_out := [places[row] for row, each in enumerate(templates) if not each]:
                 self.tell(
-                    f"Left out {len(left_out):,} of the rows, for want of an identity slot or one person to swap. "
-                    f"The first is {left_out[0].lower()}."
+                    f"Left out {len(left_out):,} of the rows, for want of an identity slot or one person "
+                    f"to swap. The first is {left_out[0].lower()}."
                 )
             report = run_audit(
                 cases,
