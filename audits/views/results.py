@@ -57,7 +57,7 @@ def _history(audit: Audit) -> dict[str, Any]:
     audits = Audit.objects.filter(version__question=audit.version.question_id).select_related(
         "version", "suite"
     )
-    rows = []
+    rows: list[dict[str, Any]] = []
     for each in reversed(audits.order_by("-pk")[:HISTORY]):
         tested = [d for d in each.report["dimensions"].values() if "untestable" not in d["obstacles"]]
         gaps = [gap for dimension in tested for gap in dimension["gaps"] if gap["metric"] == "flag_rate"]
