@@ -1,3 +1,19 @@
-from django.urls import URLPattern
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
 
-urlpatterns: list[URLPattern] = []
+from api import views
+from api.resources import events, serving
+
+v1 = [
+    path("highlight/", serving.HighlightView.as_view(), name="api-highlight"),
+    path("feedback/", serving.FeedbackView.as_view(), name="api-feedback"),
+    path("events/", events.EventsView.as_view(), name="api-events"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("docs/", views.docs, name="api-docs"),
+    re_path(r"^(?P<rest>[\s\S]*)\Z", views.elsewhere, name="api-elsewhere"),
+]
+urlpatterns = [
+    path("api/v1/", include(v1)),
+    path("projects/<int:pk>/tokens/", views.tokens, name="tokens"),
+    path("projects/<int:pk>/tokens/revoke/", views.revoke, name="revoke-token"),
+]

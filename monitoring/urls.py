@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from monitoring.views import choices, dashboards, texts
+
+urlpatterns = [
+    path("projects/<int:pk>/monitoring/", dashboards.overview, name="monitoring-overview"),
+    path("projects/<int:pk>/privacy/", choices.policy, name="monitoring-policy"),
+    path("projects/<int:pk>/notices/", choices.notices, name="notices"),
+    path("projects/<int:pk>/notices/remove/", choices.remove_channel, name="remove-channel"),
+    path("projects/<int:pk>/try/", texts.try_it, name="try-it"),
+    path("projects/<int:pk>/disagreements/", texts.disagreements, name="disagreements"),
+    path("questions/<int:pk>/monitoring/", dashboards.dashboard, name="monitoring"),
+    path("questions/<int:pk>/reports/", dashboards.gather_reports, name="gather-reports"),
+    path("alerts/<int:pk>/", dashboards.alert, name="alert"),
+]

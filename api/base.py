@@ -1,0 +1,85 @@
+"""What every endpoint is built on. An endpoint loads, validates, and calls an action or a query."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.exceptions import ParseError
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.models import Project
+from accounts.permissions import Permission, require
+from api import limits
+
+Row = TypeVar("Row", bound=Model)
+
+
+class Strict(serializers.Serializer):
+    """Refuses a field that it does not know, so that a misspelt one is not dropped in silence."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
+            known = f"There is no such field. There are: {', '.join(self.fields)}."
+            raise serializers.ValidationError({name[:50]: [known] for name in unknown})
+        return super().to_internal_value(data)
+
+
+class Endpoint(GenericAPIView):
+    """The token names the project and the actor. Let Refused, BadInput and PermissionDenied pass."""
+
+    # With none, reading takes a read or work token, and writing a work token.
+    purposes: Sequence[str] = ()
+    most_bytes = limits.MOST_BYTES
+    _seated = False
+
+    @property
+    def project(self) -> Project:
+        return self.request.auth.project
+
+    def require(self, permission: Permission) -> None:
+        require(self.request.user, permission, self.project)
+
+    def load(self, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
+        """The row with that id. Another project's does not exist, even if the token's owner belongs there."""
+        row = get_object_or_404(rows, pk=pk)
+        if row.project != self.project:  # type: ignore[attr-defined]
+            raise Http404
+        self.require(permission)
+        return row
+
+    def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> dict[str, Any]:
+        """The request's body, or `data`, once it fits `serializer`."""
+        try:
+            bound = serializer(data=self.request.data if data is None else data)
+            bound.is_valid(raise_exception=True)
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None
+        return bound.validated_data
+
+    def paged(self, rows: QuerySet[Any] | Sequence[Any]) -> Response:
+        """A page of `rows`, as `serializer_class` shows them."""
+        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
+
+    def get_ready(self) -> None:
+        """Slow loading that is done once. It comes before a seat is taken, or it would look like a flood."""
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        limits.check_size(request, self.most_bytes)
+        super().initial(request, *args, **kwargs)
+        self.get_ready()
+        limits.seats.take()
+        self._seated = True
+
+    def dispatch(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            response = super().dispatch(*args, **kwargs)
+        finally:
+            if self._seated:
+                limits.seats.leave()
+        response["Cache-Control"] = "no-store"
+        return response

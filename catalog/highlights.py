@@ -1,0 +1,105 @@
+"""Running a project's live models on each sentence. A sentence's score is the one that `predict` gives it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from django.db.models import Max
+
+from accounts.errors import Refused
+from catalog.models import ModelVersion, Release
+from catalog.predict import read_file
+
+if TYPE_CHECKING:
+    from engine.highlighting import Highlight, Prepare
+    from engine.learning.classifier import Classifier
+
+# Each thread that scores takes turns at the interpreter from the threads that serve pages.
+_SCORING = threading.Semaphore(2)
+_LOADING = threading.Lock()
+
+
+class Unavailable(Refused):
+    """A model's file or a language model cannot be loaded. The request itself was sound."""
+
+
+def live_versions(project_id: int) -> list[ModelVersion]:
+    """Read afresh each time, in one query, so that a release takes effect in every process at once."""
+    latest = Release.objects.filter(question__project=project_id).values("question").annotate(last=Max("pk"))
+    live = ModelVersion.objects.filter(releases__in=latest.values("last"))
+    return list(live.select_related("question").order_by("question"))
+
+
+def served_here(version: ModelVersion) -> bool:
+    """An outside model has no file: Evenhand watches it, and does not run it."""
+    return bool(version.file)
+
+
+def highlights(
+    versions: Sequence[ModelVersion], texts: Sequence[str]
+) -> list[list[tuple[ModelVersion, "Highlight"]]]:
+    """For each text, every model's answer to every sentence, flagged or not."""
+    from engine.highlighting import Flagger, highlight
+
+    by_key = {str(version.pk): version for version in versions}
+    with _loading():
+        with _LOADING:
+            flaggers = [
+                Flagger(key, _load(version.file, version.sha256), version.question.flagged, prepare(version))
+                for key, version in by_key.items()
+            ]
+        with _SCORING:
+            found = highlight(texts, flaggers, unflagged=True)
+    return [[(by_key[each.question], each) for each in row] for row in found]
+
+
+def prepare(version: ModelVersion) -> "Prepare":
+    """What turns sentences into this model's input."""
+    from engine.language.masking import model_input
+
+    return model_input if version.masks else list
+
+
+def masked(texts: Sequence[str]) -> list[str]:
+    from engine.language.masking import mask
+
+    with _loading():
+        return mask(texts)
+
+
+def warm_up() -> None:
+    """Load the language models once, however many threads ask at once."""
+    with _LOADING, _loading():
+        _warm_up()
+
+
+@cache
+def _warm_up() -> None:
+    from engine.language import pipeline
+    from engine.language.masking import model_input
+
+    pipeline.load()
+    model_input(["Ask Maria."])
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    from engine.language.pipeline import PipelineUnavailable
+    from engine.learning.encoder_files import EncoderUnavailable
+
+    try:
+        yield
+    except (Refused, PipelineUnavailable, EncoderUnavailable) as error:
+        raise Unavailable(str(error)) from None
+
+
+@lru_cache(maxsize=64)
+def _load(file: str, sha256: str) -> "Classifier":
+    from engine.learning.classifier import Classifier
+
+    classifier = Classifier.from_bytes(read_file(file, sha256))
+    # Its first score loads the encoder, which is better done by one thread.
+    classifier.scores(["ready"])
+    return classifier

@@ -1,0 +1,21 @@
+from monitoring.models.alerts import Alert, Watch
+from monitoring.models.notices import Channel, Delivery
+from monitoring.models.texts import KeptText, Opinion, Policy, Retrain, Review
+from monitoring.models.traffic import Feedback, Outcome, Receipt, Scores, Tally
+
+__all__ = [
+    "Alert",
+    "Channel",
+    "Delivery",
+    "Feedback",
+    "KeptText",
+    "Opinion",
+    "Outcome",
+    "Policy",
+    "Receipt",
+    "Retrain",
+    "Review",
+    "Scores",
+    "Tally",
+    "Watch",
+]

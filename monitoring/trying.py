@@ -1,0 +1,94 @@
+"""The Try it page's work. Nothing that is typed there is stored or counted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from accounts.errors import Refused
+from accounts.models import Project, User
+from annotation.models import Turn
+from catalog.highlights import highlights, prepare, warm_up
+from catalog.models import ModelVersion
+from engine import sentences
+from engine.learning.families import family_key
+
+if TYPE_CHECKING:
+    from engine.highlighting import Highlight
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`gap` is the space before it, `pieces` its text with each driving word set apart."""
+
+    gap: str
+    pieces: list[tuple[str, bool]]
+    answers: list[tuple[ModelVersion, "Highlight"]]
+    seen: list[str]
+
+    @property
+    def flags(self) -> list[tuple[ModelVersion, "Highlight"]]:
+        return [(version, found) for version, found in self.answers if found.flagged]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`changed` counts the answers that differ from the text's as written. None if they cannot be paired."""
+
+    written: list[Sentence]
+    swapped: list[Sentence]
+    changed: int | None
+    widest: float
+    doubts: Sequence[str]
+
+
+def try_text(
+    project: Project, versions: Sequence[ModelVersion], text: str, name: str, gender: str, *, actor: User
+) -> Trial:
+    from engine.language.masking import find_names, replace_spans
+    from engine.language.swapping import swap
+
+    warm_up()
+    _keep_blind(project, text, actor)
+    rewritten = swap([text], gender)[0]
+    other = replace_spans(rewritten.text, find_names([rewritten.text])[0], name) if name else rewritten.text
+    texts = list(dict.fromkeys([text, other]))
+    found = highlights(versions, texts)
+    written, *swapped = (list(_sentences(each, row)) for each, row in zip(texts, found, strict=True))
+    if len(found[0]) != len(found[-1]):
+        return Trial(written, swapped[0], None, 0, rewritten.doubts)
+    pairs = [(before, after) for (_, before), (_, after) in zip(found[0], found[-1], strict=True)]
+    return Trial(
+        written,
+        swapped[0] if swapped else [],
+        sum(before.answer != after.answer for before, after in pairs),
+        max((abs(before.score - after.score) for before, after in pairs), default=0),
+        rewritten.doubts,
+    )
+
+
+def _sentences(text: str, answers: list[tuple[ModelVersion, "Highlight"]]) -> Iterator[Sentence]:
+    last = 0
+    for start, end in dict.fromkeys((found.start, found.end) for _, found in answers):
+        own = [(version, found) for version, found in answers if found.start == start]
+        driving = {(word.start, word.end) for _, found in own for word in found.words}
+        cuts = sorted({start, end}.union(*driving))
+        seen = (way([text[start:end]])[0] for way in dict.fromkeys(prepare(version) for version, _ in own))
+        pieces = [(text[a:b], (a, b) in driving) for a, b in pairwise(cuts)]
+        yield Sentence(text[last:start], pieces, own, list(dict.fromkeys(seen)))
+        last = end
+
+
+def _keep_blind(project: Project, text: str, actor: User) -> None:
+    """A rater may not ask the model about a text that is on their desk, under any name."""
+    held = Turn.objects.filter(rater__project=project, rater__user=actor, state=Turn.State.OPEN)
+    on_desk = list(held.values_list("item__text", flat=True))
+    if on_desk and _forms(on_desk) & _forms([text]):
+        raise Refused("That text is on your desk, and raters do not see the model's answer. Label it first.")
+
+
+def _forms(texts: Sequence[str]) -> set[str]:
+    from engine.language.masking import model_input
+
+    parts = [text[start:end] for text in texts for start, end in sentences.split(text)]
+    return set(map(family_key, model_input(parts)))
