@@ -4,6 +4,7 @@ import re
 
 from django.utils.html import strip_tags
 
+from accounts.actions.projects import set_standards
 from annotation.actions import masks
 from annotation.models import Masking, Turn
 from catalog.models import Item
@@ -23,6 +24,12 @@ def batch_of(cast, count, start=0, **options):
     gate = cast.upload_texts([f"Text {n}" for n in range(start, start + count)], **options)
     nameless()
     return gate
+
+
+def small_gate(cast, fewest):
+    set_standards(cast.project, min_items=fewest, actor=cast.manager)
+    cast.project.refresh_from_db()
+    cast.question.refresh_from_db()
 
 
 def parity(item):
@@ -60,7 +67,7 @@ class Desk:
     def answer(self, card, answer, **more):
         return self.reply(card, given=[{"question": self.question, "answer": answer, **more}])
 
-    def work(self, answer=lambda number: number % 2, most=1_000):
+    def work(self, answer=lambda number: number % 2, most=1_000, count=False):
         """Answer texts by the number in each, skipping where `answer` gives None. Returns what came back."""
         seen, received = [], self.ask()
         while received["cards"] and len(seen) < most:
@@ -69,8 +76,8 @@ class Desk:
             reply = (
                 {"skip": True} if given is None else {"given": [{"question": self.question, "answer": given}]}
             )
-            received = self.ask(replies=[{"turn": card["turn"], **reply}], count=True)
-            seen.append({**card, **received["results"][0], "left": received["left"]})
+            received = self.ask(replies=[{"turn": card["turn"], **reply}], count=count)
+            seen.append({**card, **received["results"][0], "left": received.get("left")})
         return seen
 
 

@@ -1,5 +1,6 @@
 """Finding names ahead of the queue, in a job, so that no request loads a language model."""
 
+import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
@@ -14,13 +15,16 @@ from jobs.actions import enqueue
 from jobs.models import ACTIVE, Job
 from jobs.run import Run
 
-# The first chunk is small, since someone may be waiting for it.
-FIRST_CHUNK, CHUNK = 40, 1_000
+# Chunks start small and grow: someone may be waiting, and most texts need no language model to be loaded.
+FIRST_CHUNK, CHUNK = 3, 1_000
 RETRY_AFTER = timedelta(minutes=5)
 
 
-def prepare(project: Project) -> Job:
-    """Start the job, unless it is running or has just been stopped."""
+def prepare(project: Project, *, patience: float = 0) -> Job:
+    """Start the job, unless it is running or has just been stopped.
+
+    It waits `patience` seconds for a batch, so that its process can start while a large import is stored.
+    """
     key = f"masks:{project.pk}"
     last = Job.objects.filter(key=key).order_by("pk").last()
     if last and last.state in ACTIVE:
@@ -34,7 +38,7 @@ def prepare(project: Project) -> Job:
         return last
     return enqueue(
         "annotation.actions.masks.find",
-        {},
+        {"patience": patience},
         project=project,
         title="Hide names from raters",
         key=key,
@@ -84,15 +88,18 @@ def store(items: Sequence[int]) -> None:
     Masking.objects.bulk_create(found, ignore_conflicts=True)
 
 
-def find(run: Run) -> None:
+def find(run: Run, patience: float) -> None:
     """Mask the project's batches a chunk at a time, in turn, so that a large one keeps no other waiting."""
     due = Batch.objects.filter(project=run.job.project_id, masks_due=True, masked=True)
+    deadline = time.monotonic() + patience
+    while time.monotonic() < deadline and not due.exists():
+        time.sleep(0.05)
     queues: dict[int, Iterator[int]] = {}
     hidden, total = 0, Batch.items.through.objects.filter(batch__in=due).count()
     while batches := list(due.order_by("-priority", "pk")):
         run.report(hidden / max(total, hidden + 1))
         for batch in batches:
-            size = CHUNK if batch.pk in queues else FIRST_CHUNK
+            size = min(CHUNK, FIRST_CHUNK + hidden)
             if items := list(islice(queues.setdefault(batch.pk, _lacking(batch)), size)):
                 store(items)
                 hidden += len(items)

@@ -104,7 +104,7 @@ class ReferenceForm(forms.Form):
 
     def __init__(self, *, references: list[tuple[int, str]], **options: Any) -> None:
         super().__init__(**options)
-        cast(forms.ChoiceField, self.fields["reference"]).choices = [("", "None"), *references]
+        cast(forms.ChoiceField, self.fields["reference"]).choices = [("", "No reference"), *references]
 
 
 class CloseForm(forms.Form):

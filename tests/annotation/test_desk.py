@@ -12,7 +12,7 @@ from catalog.actions import revise_guideline
 from jobs.models import Job
 from tests.annotation.test_queue import expire_holds
 from tests.cast import finish_jobs
-from tests.desk import Desk, batch_of, nameless, parity, text_of
+from tests.desk import Desk, batch_of, nameless, parity, small_gate, text_of
 
 
 def test_one_request_saves_an_answer_and_brings_only_what_the_browser_lacks(cast):
@@ -50,7 +50,8 @@ def test_an_answer_takes_as_many_queries_in_a_large_batch_as_in_a_small_one(cast
 
 
 def test_a_changed_answer_is_a_new_row_and_the_latest_counts(cast):
-    gate = batch_of(cast, 50)
+    small_gate(cast, 6)
+    gate = batch_of(cast, 6)
     ann = Desk(cast, cast.ann)
     card = ann.card
     right = int(text_of(card).split()[1]) % 2
@@ -59,7 +60,7 @@ def test_a_changed_answer_is_a_new_row_and_the_latest_counts(cast):
     ann.answer(card, right)
     ann.work()
     cast.label_all(cast.ben, parity)
-    assert (Label.objects.count(), gate.latest.agreement["kappa"]) == (101, 1)
+    assert (Label.objects.count(), gate.latest.agreement["kappa"]) == (13, 1)
     assert work.disputes(cast.project) == []
 
 
@@ -100,7 +101,8 @@ def test_an_answer_that_outlived_its_hold_is_kept(cast):
 
 
 def test_a_skipped_text_is_left_out_and_counted_and_can_still_be_answered(cast):
-    gate = batch_of(cast, 53)
+    small_gate(cast, 6)
+    gate = batch_of(cast, 10)
     desk = Desk(cast, cast.ann)
     seen = desk.work(lambda number: None if number < 3 else number % 2)
     desk.answer(next(card for card in seen if text_of(card) == "Text 0"), 0)
@@ -110,8 +112,8 @@ def test_a_skipped_text_is_left_out_and_counted_and_can_still_be_answered(cast):
     )
     cast.label_all(cast.ben, parity)
     result = settled(cast.question)
-    assert (len(result.answers), result.left_out) == (51, {"A rater skipped it": 2})
-    assert work.progress(gate) == {"given": 104, "skipped": 2, "unfilled": 0, "needed": 106}
+    assert (len(result.answers), result.left_out) == (8, {"A rater skipped it": 2})
+    assert work.progress(gate) == {"given": 18, "skipped": 2, "unfilled": 0, "needed": 20}
 
 
 def test_several_questions_are_answered_in_one_reading_and_each_has_its_gate(cast):
@@ -160,6 +162,13 @@ def test_the_sweep_masks_ahead_and_does_not_restart_a_job_that_failed(cast):
     masks.sweep()
     assert "has stopped" in Desk(cast, cast.ann).ask()["waiting"]
     assert (Job.objects.count(), Masking.objects.count()) == (1, 0)
+
+
+def test_a_job_started_ahead_of_an_import_waits_for_its_batch(cast, monkeypatch):
+    masks.prepare(cast.project, patience=60)
+    monkeypatch.setattr(masks.time, "sleep", lambda seconds: cast.upload_texts(["Maria is shy."]))
+    finish_jobs()
+    assert (Job.objects.count(), Masking.objects.get().names) == (1, [[0, 5]])
 
 
 def test_a_note_is_saved_once_and_needs_no_answer(cast):

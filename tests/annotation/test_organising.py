@@ -10,7 +10,7 @@ from annotation.models import Label, Note
 from annotation.queries import history, work
 from annotation.queries.answers import settled
 from tests.cast import ANSWERS, signed_in, two_raters
-from tests.desk import Desk, batch_of, nameless, parity, text_of
+from tests.desk import Desk, batch_of, nameless, parity, small_gate, text_of
 
 
 def give(cast, gate, *people, priority=0, masked=True):
@@ -57,11 +57,12 @@ def test_a_deactivated_rater_gets_no_work_and_loses_none(cast):
 
 
 def partly_labelled(cast, slips=0):
-    gate = batch_of(cast, 70)
-    Desk(cast, cast.ann).work(most=55)
+    small_gate(cast, 15)
+    gate = batch_of(cast, 24)
+    Desk(cast, cast.ann).work(most=21)
     ben = Desk(cast, cast.ben)
     ben.work(lambda number: 1 - number % 2, most=slips)
-    ben.work(most=52 - slips)
+    ben.work(most=20 - slips)
     return gate
 
 
@@ -74,23 +75,23 @@ def test_closing_early_is_on_record_and_counts_what_it_leaves_out(cast):
         close(gate.batch, "No time", withdraw=True, actor=cast.lead)
     close(gate.batch, "No time", actor=cast.lead)
     result = settled(cast.question)
-    assert (len(result.answers), sorted(result.left_out.values())) == (51, [1, 18])
+    assert (len(result.answers), sorted(result.left_out.values())) == (19, [1, 4])
     assert [(c["by"], c["why"], c["unfilled"]) for c in history.provenance(gate)["closings"]] == [
-        ("Lead", "No time", 33)
+        ("Lead", "No time", 7)
     ]
     assert "refused" in Desk(cast, cast.ann).answer(held, 1)
-    assert cast.upload_texts([f"Text {n}" for n in range(70)]).batch.items.count() == 15
+    assert cast.upload_texts([f"Text {n}" for n in range(24)]).batch.items.count() == 3
 
 
 def test_closing_at_a_lucky_moment_opens_nothing_and_the_batch_can_resume(cast):
-    gate = partly_labelled(cast, slips=6)
+    gate = partly_labelled(cast, slips=2)
     watch(gate, actor=cast.manager)
     close(gate.batch, "It looks good now", actor=cast.lead)
     assert gate.latest.agreement["kappa"] > 0.7 and gate.latest.agreement["cause"] == "stopped_early"
     resume(gate, actor=cast.lead)
     for rater in (cast.ann, cast.ben):
         cast.label_all(rater, parity)
-    assert (gate.latest.agreement["gate"], gate.latest.agreement["items"]) == ("open", 70)
+    assert (gate.latest.agreement["gate"], gate.latest.agreement["items"]) == ("open", 24)
 
 
 @pytest.mark.parametrize("withdraw", [True, False])

@@ -57,19 +57,19 @@ def test_someone_else_can_admit_a_rater_who_failed_every_round(cast):
 
 
 def test_gold_items_look_like_any_other_and_reach_no_kappa(cast):
-    reference, gate = pilot(cast), batch_of(cast, 50)
-    set_reference(gate.batch, reference, gold_every=7, actor=cast.lead)
+    reference, gate = pilot(cast), batch_of(cast, 15)
+    set_reference(gate.batch, reference, gold_every=4, actor=cast.lead)
     desk = Desk(cast, cast.lead)
-    seen = desk.work()
+    seen = desk.work(count=True)
     gold = [card for card in seen if kind_of(card) == "gold"]
-    assert len(gold) in (7, 8) and len(seen) == 50 + len(gold)
+    assert len(gold) in (3, 4) and len(seen) == 15 + len(gold)
     assert len({(*card, card["form"]) for card in seen}) == 1
     assert [card["left"] for card in seen] == list(reversed(range(len(seen))))
     assert desk.answer(gold[0], wrong(number_in(gold[0]))) == {"turn": gold[0]["turn"]}
     assert overview.seats(gate.batch, cast.manager)[0]["gold"] == (len(gold) - 1, len(gold))
     assert f" of {len(gold)}" not in desk.client.get(f"/batches/{gate.pk}/calibration/").text
     Desk(cast, cast.ben).work()
-    assert (gate.latest.agreement["kappa"], gate.latest.agreement["labels"]) == (1, 100)
+    assert (gate.latest.agreement["kappa"], gate.latest.agreement["labels"]) == (1, 30)
     assert Label.objects.filter(gate__batch=reference).count() == 120
 
 
@@ -83,8 +83,8 @@ def test_a_reference_must_have_passed_and_have_texts_enough(cast):
 
 def test_live_agreement_warns_readers_early_and_shows_raters_nothing(cast):
     gate = batch_of(cast, 100)
-    Desk(cast, cast.ann).work(most=30)
-    Desk(cast, cast.ben).work(lambda number: number // 2 % 2, most=30)
+    Desk(cast, cast.ann).work(most=22)
+    Desk(cast, cast.ben).work(wrong, most=22)
     url = f"/batches/{gate.pk}/agreement/"
     grant(cast.project, cast.ann, ["manager"])
     for rater in (cast.lead, cast.ann):
@@ -93,7 +93,7 @@ def test_live_agreement_warns_readers_early_and_shows_raters_nothing(cast):
     assert "unlikely" not in signed_in(cast.ann).get(gate.get_absolute_url()).text
     assert not Gate.objects.get().watched
     page = signed_in(cast.manager).get(url).text
-    assert "on 30 texts" in page and "unlikely to pass" in page and "Rows: Ann. Columns: Ben." in page
+    assert "on 22 texts" in page and "unlikely to pass" in page and "Rows: Ann. Columns: Ben." in page
     assert Gate.objects.get().watched
 
 
