@@ -47,7 +47,7 @@ def agreement(request: Request, pk: int) -> HttpResponse:
         return render(request, "annotation/agreement.html", context | {"blind": True})
 
     found, raters = figures(gate), names(gate)
-    if context["live"] and found["agreement"]["kappa"] is not None:
+    if context["live"] and not gate.watched and found["agreement"]["kappa"] is not None:
         watch(gate, actor=request.user)
     answers, sides = gate.question.answers, found["sides"]
     context |= {

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts.actions.projects import grant
 from accounts.errors import Refused
 from annotation.actions.calibration import admit, set_reference
+from annotation.actions.gate import watch
 from annotation.actions.queue import submit
 from annotation.actions.rulings import rule
 from annotation.models import Batch, Gate, Label, Seat
@@ -147,6 +148,7 @@ def test_pages_take_as_many_queries_with_more_batches_raters_and_labels(cast):
         live.batch.assignees.set([cast.ann, cast.ben, cast.cal])
         set_reference(live.batch, reference, gold_every=5, actor=cast.lead)
         Batch.objects.filter(pk=live.batch_id).update(priority=scale > 1)
+        watch(live, actor=cast.manager)
         for rater in [cast.ann, cast.ben, cast.cal][: scale + 1]:
             desk = Desk(cast, rater)
             for card in desk.work(most=6):
