@@ -53,7 +53,7 @@ class Built:
 
     @property
     def summary(self) -> str:
-        left = (f"{count:,} were left out: they {why}." for why, count in self.skipped.items())
+        left = (f"Left out: {count:,} of those that {why}." for why, count in self.skipped.items())
         return " ".join([f"Sent {self.items:,} texts to labelling.", *left])
 
 
@@ -231,7 +231,11 @@ def _eligible(
 
 
 def _labelled(questions: Sequence[Question], items: list[int]) -> set[int]:
-    gates = set(Gate.objects.filter(question__in=questions).values_list("pk", flat=True))
+    gates = set(
+        Gate.objects.filter(question__in=questions)
+        .exclude(state=Gate.State.WITHDRAWN)
+        .values_list("pk", flat=True)
+    )
     return {
         item
         for item, gate in Label.objects.filter(item__in=items).values_list("item", "gate")

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, TextField
+from django.db.models import Exists, OuterRef, Q, TextField
 from django.db.models.functions import Cast
 
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.models import User
 from accounts.permissions import Permission, require
-from annotation.models import Origin, Ruling
-from annotation.queries.browsing import Search, View, every_match
+from annotation.actions.gate import watch
+from annotation.models import Gate, Label, Origin, Ruling
+from annotation.queries.browsing import Search, State, View, every_match
 from annotation.queries.raters import distinct_names
 from catalog.models import Item, Question
 from engine.formats import FORMATS, own
@@ -41,7 +42,17 @@ def export(question: Question, search: Search, *, format: str, actor: User) -> I
         raise Refused(f"There is nothing to export.{held_back}")
     which = "every text" if search == Search() else "chosen texts"
     record(actor, "labels.exported", question, f"Exported {which} of {question} as {FORMATS[format].name}.")
+    watch_unfinished(view, search)
     return _file(view, search, format)
+
+
+def watch_unfinished(view: View, search: Search) -> None:
+    """An export, or a list of disagreements, shows how a batch is going as plainly as its kappa does."""
+    labelled = Exists(Label.objects.filter(gate=OuterRef("pk")))
+    gates = view.question.gates.filter(labelled, state=Gate.State.LABELLING, watched=False)
+    for gate in gates.exclude(batch__in=view.own_batches):
+        if search.gate in (None, gate.pk) and search.state not in (State.OPEN, State.SHUT, State.UNASKED):
+            watch(gate, actor=view.user)
 
 
 def _text(field: str) -> Cast:

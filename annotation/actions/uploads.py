@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from accounts.errors import Refused
 from accounts.events import record
@@ -36,7 +37,8 @@ class Uploaded:
 
     @property
     def summary(self) -> str:
-        added = f"Added {self.items:,} texts and {self.labels:,} labels."
+        texts, labels = f"{self.items:,} text{pluralize(self.items)}", f"label{pluralize(self.labels)}"
+        added = f"Added {texts} and {self.labels:,} {labels}."
         return " ".join([added, *(f"{count:,} {why}." for why, count in self.skipped.items() if count)])
 
 

@@ -37,6 +37,8 @@ def browse(request: Request, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"question": question, "form": form, "view": view, "formats": FORMATS}
     if form.is_valid():
         search, after = form.search, form.cleaned_data["after"] or 0
+        if search.disagreement:
+            exports.watch_unfinished(view, search)
         found = browsing.find(view, search, after=after)
         context |= {
             "found": found,

@@ -1,5 +1,8 @@
 """Collects a Sheet. Every format goes through here, so all are held to the same rules."""
 
+import unicodedata
+from collections import Counter
+
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
@@ -38,7 +41,9 @@ class Builder:
             raise BadInput(f"{where}: the text is empty. Fill it in, or remove the row.")
         if id == "":
             raise BadInput(f"{where}: the item's id is empty. Give every row an id, or remove that column.")
-        key = (id or "", text or "") if ids_repeat else id or ("", wording(text or where))
+        # Some keyboards type the digits of an id at full width.
+        same = id if not id or id.isascii() else unicodedata.normalize("NFKC", id)
+        key = (same or "", text or "") if ids_repeat else same or ("", wording(text or where))
         number = self._numbers.setdefault(key, len(self._items))
         if number == len(self._items):
             if id:
@@ -108,6 +113,12 @@ class Builder:
                 "Equal texts have different ids, and no id has two raters. "
                 "If the ids only number the rows, remove that column."
             )
+        elif len(raters) > 1:
+            for entry in self._strays():
+                self.warn(
+                    "An item with one label shares only its id or its text with another. They count as two.",
+                    entry.where,
+                )
         warnings = [_placed(*each) for each in self._warnings.items()]
         return Sheet(self._items, votes, rulings, warnings, self.parts)
 
@@ -128,6 +139,13 @@ class Builder:
                 f"{where}: {who} two different answers, {quoted(answer)} here and "
                 f"{quoted(self._answers.usual()[earlier[0]])} in {earlier[1].lower()}. {mend}"
             )
+
+    def _strays(self) -> list[Entry]:
+        """Items that a slip in an id or a text may have parted from their other labels."""
+        given = Counter(item for item, *_ in self._votes)
+        lone = [self._items[item] for item, count in given.items() if count == 1]
+        ids, texts = (Counter(entry[field] for entry in self._items if lone) for field in (0, 1))
+        return [e for e in lone if (e.id and ids[e.id] > 1) or (e.text and texts[e.text] > 1)]
 
     def _ids_look_like_row_numbers(self) -> bool:
         return len({item for item, *_ in self._votes}) == len(self._votes) and 0 < len(

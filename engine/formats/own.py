@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from engine.errors import BadInput
 from engine.formats.builder import Builder
 from engine.formats.columns import group_of, plain
 from engine.formats.records import Fields, Record, scalar
 from engine.formats.sheet import NOT_PEOPLE, Part, Spans
-from engine.formats.spelling import check, listed, quoted
+from engine.formats.spelling import check, fold, listed, quoted
 
 COLUMNS = (
     *("item", "text", "rater", "label", "origin", "record", "spans", "guideline", "time"),
@@ -17,6 +18,7 @@ COLUMNS = (
 ORIGINS = ("person", "import", *NOT_PEOPLE)
 RECORDS = ("label", "ruling", "item")
 PURPOSES = ("training", "gold", "audit")
+_folded = lru_cache(maxsize=64)(fold)
 SPAN = re.compile(r"(\d{1,5}) to (\d{1,5})")
 
 
@@ -65,7 +67,7 @@ def _add_answer(sheet: Builder, item: int, row: Fields, where: str) -> None:
 
 
 def _one_of(allowed: Sequence[str], row: Fields, column: str, where: str) -> str:
-    if (value := row[column].lower()) and value not in allowed:
+    if (value := _folded(row[column])) and value not in allowed:
         raise BadInput(f"{where}: the {column} is {quoted(row[column])}. It can be {listed(allowed)}.")
     return value
 

@@ -3,7 +3,7 @@
 from engine.errors import BadInput
 from engine.formats.builder import Builder
 from engine.formats.records import Fields, Record, add_item, scalar
-from engine.formats.spelling import quoted
+from engine.formats.spelling import fold, quoted
 
 YES_OR_NO = {"accept": "yes", "reject": "no"}
 
@@ -19,7 +19,7 @@ def read_tasks(sheet: Builder, records: list[Record]) -> None:
     for where, task in records:
         item = add_item(sheet, task.get("_input_hash"), task, "text", where)
         rater = scalar(task.get("_annotator_id") or task.get("_session_id"), "_annotator_id", where)
-        decision = scalar(task.get("answer"), "answer", where).lower()
+        decision = fold(scalar(task.get("answer"), "answer", where))
         if decision in ("", "ignore"):
             continue
         if decision not in YES_OR_NO:
@@ -29,7 +29,7 @@ def read_tasks(sheet: Builder, records: list[Record]) -> None:
                 sheet.vote(item, rater, scalar(task["accept"], "accept", where), where)
         elif label := scalar(task.get("label"), "label", where):
             asked = asked or label
-            if label != asked:
+            if fold(label) != fold(asked):
                 raise BadInput(
                     f"{where}: this task asks about {quoted(label)}, and earlier ones about "
                     f"{quoted(asked)}. Export one label at a time."

@@ -8,7 +8,7 @@ from engine.formats.builder import Builder
 from engine.formats.columns import Layout, lay_out, lay_out_as_told, plain, roles
 from engine.formats.limits import MAX_COLUMNS
 from engine.formats.sheet import NOT_PEOPLE, Column
-from engine.formats.spelling import listed
+from engine.formats.spelling import fold, listed
 
 Row = tuple[str, Sequence[str] | Mapping[int, str]]
 SAMPLE_ROWS = 3
@@ -64,7 +64,7 @@ def read_table(sheet: Builder, header: Sequence[str], layout: Layout, rows: Iter
         )
         if texts_alone:
             continue
-        origin = "" if origins is None else cells[origins].strip().lower()
+        origin = "" if origins is None else fold(cells[origins])
         origin = origin if origin in NOT_PEOPLE else ""
         for column, name in layout.groups.items():
             sheet.group(item, name, cells[column].strip(), where)

@@ -31,7 +31,7 @@ def test_a_search_becomes_a_batch_that_asks_two_questions(cast):
     tone, client = cast.ask("Tone"), signed_in(cast.manager)
     form = client.post(f"/questions/{cast.question.pk}/export/", {"text": "shy", "build": ""}).url
     page = client.post(form, {"size": 50, "raters": 2, "also": tone.pk}, follow=True).text
-    assert "Sent 2 texts to labelling. 1 were left out" in page
+    assert "Sent 2 texts to labelling. Left out: 1 of those that repeat" in page
     gate = cast.question.gates.get()
     assert (tone.gates.get().batch, gate.batch.slots.count(), gate.batch.on_show) == (gate.batch, 4, False)
     assert "Too shy" in texts(gate)

@@ -145,6 +145,7 @@ def test_someone_who_may_yet_label_a_text_cannot_export_it(cast):
     gate = cast.upload_texts(["Open"], raters=3)
     queue.submit(gate, gate.batch.items.get().pk, 1, actor=cast.ann)
     assert [row["rater"] for row in rows(cast)] == ["a", "Ann"]
+    assert cast.question.gates.get(watched=True) == gate
     grant(cast.project, cast.admin, ["linguist"])
     assert [row["text"] for row in rows(cast)] == ["Done"]
     with pytest.raises(Refused, match="held back"):

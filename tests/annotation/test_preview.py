@@ -76,7 +76,7 @@ def test_labels_in_unread_columns_are_not_dropped_in_silence(cast):
     page = Page(cast, b"text,ana,bo\nShy,Yes,No\n")
     assert "No labels were found" in page.text
     assert not Item.objects.exists()
-    assert "Added 1 texts and 0 labels" in page.send(column={"text": "text", "ana": "", "bo": ""})
+    assert "Added 1 text and 0 labels" in page.send(column={"text": "text", "ana": "", "bo": ""})
 
 
 def test_raters_are_renamed_merged_or_marked_as_models(cast):

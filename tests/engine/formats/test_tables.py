@@ -223,3 +223,12 @@ def test_no_jumble_raises_anything_but_bad_input(pieces, name, raters):
         assert read("".join(pieces), name, raters=raters).items
     except BadInput as error:
         assert str(error).endswith(".")
+
+
+def test_an_id_typed_at_full_width_is_the_same_id():
+    assert len(read("item,text,rater,label\n１,Shy,a,Yes\n1,Shy,b,Yes\n").items) == 1
+
+
+def test_a_label_that_a_mistyped_id_parted_from_its_item_is_pointed_out():
+    sheet = read("item,text,rater,label\n1,Shy,a,Yes\n1,Shy,b,Yes\nl,Shy,c,Yes\n")
+    assert sheet.warnings[0].startswith("Row 4: an item with one label shares only its id or its text")
