@@ -2,10 +2,12 @@
 
 import gzip
 import unicodedata
-from enum import Enum, auto
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from engine.language.names import DATA
+
+WORDS = DATA / "words.txt.gz"
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -42,72 +44,64 @@ STOCK_CHARACTERS = frozenset(
 GRAMMAR_WORDS = word_set(
     """a am an and any are as at be but by did else for from had has have he her hers him his how i if in is
     it its me my no not of on or our she so than that the their them then there they this to us was we were
-    what when who why with yes you your"""
+    what when who why with yall yes you your"""
 )
 TITLES = word_set("mr mrs ms mx miss dr prof professor")
-CHAT_WORDS = word_set(
-    """aha ahh alot arent asap aww bae bro bruh btw bye cant coo couldnt cus cuz dat dem didnt doesnt dont
-    dunno fav fyi gimme gonna gotta haha hahaha hallo hasnt hav havent hehe hello hes hey hi hiya hmm hola idk
-    im ima imo isnt ive kinda lmao lol luv meh nah naw nope okay omg pls plz shes sorry sup tbh tha thats
-    theyre tho thx ugh umm wanna wasnt wat whats wont wtf wow yay yea yeah yep yess youre yup ai ceo cfo cto
-    hr kpi qa ui ux uk usa ok ya"""
+SHORT_TITLES = word_set("mr mrs ms mx dr prof sgt lt capt rev st")
+CALENDAR = word_set(
+    """monday tuesday wednesday thursday friday saturday sunday february march july september october
+    november december"""
 )
-THINGS = word_set(
-    """monday tuesday wednesday thursday friday saturday sunday january february march july september october
-    november december agile amazon android asana azure confluence django docker excel facebook figma github
-    gitlab gmail google instagram java javascript jira kafka kanban kubernetes linkedin linux microsoft
-    netflix oracle outlook photoshop postgres powerpoint python salesforce scrum shopify slack tableau
-    terraform trello twitter uber whatsapp workday youtube zendesk zoom africa america australia brazil
-    britain california canada chicago china england europe france germany italy japan korea mexico pakistan
-    russia seattle spain texas tokyo toronto"""
-)
-# Names too, so the sentence decides.
-LABEL_NAMES = word_set("christian dick german jesus")
-MONTH_NAMES = word_set("april may june august jan mar jun autumn summer winter spring")
-PLACE_NAMES = word_set(
-    """adelaide alberta asia aspen atlanta austin berlin boston brooklyn cairo carolina charlotte cleveland
-    dakota dallas denver dublin florence florida geneva georgia houston india indiana ireland israel jordan
-    kenya london madison manila memphis milan montana orlando paris phoenix rome savannah sofia sydney
-    victoria vienna virginia washington"""
-)
+EVIDENCE = frozenset(word + ending for word in IDENTITY_TERMS | INSULTS for ending in ("", "s")) - {"hos"}
+NEVER = EVIDENCE | GRAMMAR_WORDS | TITLES | CALENDAR
+NAMES_IF_CAPITALISED = word_set("dick ok")
+# After a title or a first name, these are surnames.
+ALSO_SURNAMES = word_set("white black french english ho islam an to march")
 
-_NEVER = IDENTITY_TERMS | INSULTS | GRAMMAR_WORDS | TITLES | THINGS
-_NEVER_PLURAL = IDENTITY_TERMS | INSULTS | THINGS
+# Unicode does not take these apart into a letter and an accent.
+_PLAIN_LETTERS = str.maketrans({"ł": "l", "đ": "d", "ø": "o", "ı": "i", "ß": "ss", "æ": "ae", "ð": "d"})
 
 
-class Kind(Enum):
-    NEVER = auto()
-    WORD = auto()  # In the dictionary, and nobody's name.
-    MOSTLY_WORD = auto()  # In the dictionary, and a surname or a rare first name: Price, Patience.
-    WORD_NAME = auto()  # A common word and a common first name: Will, Hope.
-    COMMON_NAME = auto()
-    RARE_NAME = auto()  # A surname or a rare first name, and no word.
-    PROPER_NOUN = auto()  # Capitalised in the dictionary, and not a listed name.
-    UNLISTED = auto()
+class Facts(NamedTuple):
+    """One row of the word table. A grade is a digit, where 0 means not listed and more means more."""
+
+    given: int = 0  # 1 for 100 bearers, 2 for 1,000, and so on.
+    surname: int = 0
+    dictionary: int = 0  # From 1, an obscure word, to 4, an everyday one.
+    place: int = 0
+    frequency: int = 0
+    capitalised: int = 0  # How often it is written with a capital.
+    person: int = 0  # How near the capitalised word's vector is to people's names.
+    lower_person: int = 0
+    sense: int = 0  # The nearest of SENSES.
+    cluster: int = 0  # Its Brown cluster: words that are used alike share their lowest bits.
+
+
+SENSES = ("none", "person", "place", "word", "thing")
 
 
 @cache
-def table(name: str) -> frozenset[str]:
-    return word_set(gzip.decompress((DATA / f"{name}.txt.gz").read_bytes()).decode())
+def table() -> dict[str, str]:
+    cells = gzip.decompress(WORDS.read_bytes()).decode().split()
+    return dict(zip(cells[::2], cells[1::2], strict=True))
+
+
+@lru_cache(maxsize=200_000)
+def facts(key: str) -> Facts:
+    row = table().get(key)
+    return Facts(*map(int, (*row[:9], row[9:]))) if row else Facts()
 
 
 @lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
-    """The spelling that the tables use: lower case, with no accents or apostrophes."""
-    return "".join(c for c in unicodedata.normalize("NFKD", word.lower()) if c.isalnum() or c in "-_")
+    """The spelling that the table uses: lower case, with no accents or apostrophes."""
+    plain = unicodedata.normalize("NFKD", word).lower().translate(_PLAIN_LETTERS)
+    return "".join(c for c in plain if (c.isalnum() or c in "-_") and c not in "ʻʼ")
 
 
-@lru_cache(maxsize=100_000)
-def kind_of(key: str) -> Kind:
-    if key in _NEVER:
-        return Kind.NEVER
-    if key in table("common_given_names"):
-        return Kind.WORD_NAME if key in table("common_words") or key in CHAT_WORDS else Kind.COMMON_NAME
-    if key in CHAT_WORDS or key.removesuffix("s") in _NEVER_PLURAL:
-        return Kind.NEVER
-    listed = key in table("given_names") or key in table("surnames")
-    if key in table("common_words") or key in table("rare_words"):
-        return Kind.MOSTLY_WORD if listed else Kind.WORD
-    if listed:
-        return Kind.RARE_NAME
-    return Kind.PROPER_NOUN if key in table("proper_nouns") else Kind.UNLISTED
+def is_plain_given_name(word: str) -> bool:
+    """Whether `word` is a listed first name, and neither a well-known place or thing nor a common word."""
+    key = fold(word)
+    known = facts(key)
+    named = known.given >= 2 and SENSES[known.sense] in ("none", "person")
+    return named and known.dictionary < 3 and known.place < 3 and key not in NEVER

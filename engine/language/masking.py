@@ -1,58 +1,100 @@
 """Hide who a text is about before a model sees it.
 
-`candidates` judges each word from tables and context, `doubts` asks spaCy about the rest, and `spans` joins
-the parts of a name. Each text is judged by itself, so a batch changes no result.
+The sure names are found first. Every other word is then judged with those names hidden, so that its fate
+does not depend on who is named. Each text is judged by itself, so a batch changes no result.
 """
 
 import hashlib
+import json
 from collections.abc import Sequence
-from itertools import islice
+from functools import cache
+from itertools import pairwise
 
-from engine.language import pipeline
-from engine.language.candidates import judge
+from engine.language import decision, features, lexicon, pipeline
 from engine.language.collapsing import collapse
-from engine.language.doubts import settle
-from engine.language.names import DATA
-from engine.language.spans import name_spans
+from engine.language.own_words import OwnWords, marker
+from engine.language.spans import join_names
 from engine.language.templates import PERSON
+from engine.language.tokens import Token, tokenise
 
 # Raise this with any change to what `model_input` returns: sign-offs are bound to it.
-RULES_VERSION = 1
+RULES_VERSION = 3
 # Texts whose tokens are held in memory at once.
-_CHUNK = 10_000
+_CHUNK = 5_000
+_NOT_HANDLES = lexicon.EVIDENCE | {"here", "channel", "everyone", "all", "team"}
+
+Span = tuple[int, int]
 
 
-def find_names(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+def find_names(texts: Sequence[str], *, own: OwnWords | None = None) -> list[list[Span]]:
     """Each text's names in order, as start and end offsets in code points. A literal <PERSON> is not one."""
-    found: list[list[tuple[int, int]]] = []
-    remaining = iter(texts)
-    while chunk := [judge(text) for text in islice(remaining, _CHUNK)]:
-        settle(chunk)
-        found.extend(name_spans(tokens) for tokens in chunk)
+    found = []
+    for start in range(0, len(texts), _CHUNK):
+        found += _find(texts[start : start + _CHUNK], own)
     return found
 
 
-def mask(texts: Sequence[str]) -> list[str]:
+def mask(texts: Sequence[str], *, own: OwnWords | None = None) -> list[str]:
     """Each text with every name as <PERSON>, and nothing else changed."""
-    return [replace_spans(text, spans, PERSON) for text, spans in zip(texts, find_names(texts), strict=True)]
+    found = find_names(texts, own=own)
+    return [replace_spans(text, spans, PERSON) for text, spans in zip(texts, found, strict=True)]
 
 
-def model_input(texts: Sequence[str]) -> list[str]:
+def model_input(texts: Sequence[str], *, own: OwnWords | None = None) -> list[str]:
     """What a model trains and predicts on: masked, and the same for he, she and they."""
-    masked = mask(texts)
+    masked = mask(texts, own=own)
     collapsed = {text: collapse(text) for text in set(masked)}
     return [collapsed[text] for text in masked]
 
 
-def fingerprint() -> str:
-    """A hash of all that decides `model_input`: the rules, the tables and spaCy's pipeline."""
-    digest = hashlib.sha256(f"{RULES_VERSION} {pipeline.version()}".encode())
-    for path in sorted(DATA.glob("*.txt.gz")):
-        digest.update(path.name.encode() + path.read_bytes())
-    return digest.hexdigest()
+def fingerprint(*, own: OwnWords | None = None) -> str:
+    """A hash of all that decides `model_input`: rules, table, weights, spaCy's pipeline and own words."""
+    parts = [RULES_VERSION, pipeline.version(), _data_digest(), (own or OwnWords()).to_json()]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def replace_spans(text: str, spans: Sequence[tuple[int, int]], replacement: str) -> str:
+def replace_spans(text: str, spans: Sequence[Span], replacement: str) -> str:
     starts = [0, *(end for _, end in spans)]
     ends = [*(start for start, _ in spans), len(text)]
     return replacement.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+@cache
+def _data_digest() -> str:
+    return hashlib.sha256(lexicon.WORDS.read_bytes() + decision.WEIGHTS.read_bytes()).hexdigest()
+
+
+def _find(texts: Sequence[str], own: OwnWords | None) -> list[list[Span]]:
+    judged, doubts = [], []
+    for text in texts:
+        style = features.style(text)
+        tokens = _with_sure_names(text, style, own)
+        for index, score in decision.scores(tokens, style):
+            if abs(score) < decision.DOUBT:
+                doubts.append((tokens[index], score, decision.excerpt(tokens, index)))
+            else:
+                tokens[index].is_name = score > 0
+        judged.append(tokens)
+    shifts = decision.shifts(excerpt for _, _, excerpt in doubts)
+    for token, score, excerpt in doubts:
+        token.is_name = score + shifts[excerpt] > 0
+    return [[(token.start, token.end) for token in join_names(tokens) if token.is_name] for tokens in judged]
+
+
+def _with_sure_names(text: str, style: str, own: OwnWords | None) -> list[Token]:
+    tokens = tokenise(text)
+    for token in tokens:
+        token.is_name = token.text[0] == "@" and _is_handle(token.key)
+    for title, token in pairwise(tokens):
+        if title.key in lexicon.TITLES and title.is_capitalised and token.is_word and token.is_capitalised:
+            token.is_name = token.key not in lexicon.NEVER or token.key in lexicon.ALSO_SURNAMES
+    if own:
+        marker(own).mark(tokens)
+    for index, score in decision.scores(tokens, style):
+        tokens[index].is_name = score > decision.SURE
+    return join_names(tokens)
+
+
+def _is_handle(key: str) -> bool:
+    """Not "@5pm", and not a call to a whole channel."""
+    return key[:1].isalpha() and key not in _NOT_HANDLES

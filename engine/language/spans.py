@@ -1,40 +1,65 @@
-"""The masker's last pass: grow each name over its initials, particles and surname."""
+"""Grow each name over its initials, particles and surname, and fold it into one token."""
 
-from engine.language.candidates import Token, Verdict
-from engine.language.lexicon import Kind, word_set
+from engine.language import lexicon
+from engine.language.lexicon import facts, word_set
+from engine.language.templates import PERSON
+from engine.language.tokens import Token
 
-_PARTICLES = word_set("al bin da de del der di dos du el la le van von")
-_NAME_KINDS = (Kind.COMMON_NAME, Kind.RARE_NAME, Kind.UNLISTED)
-_COLOUR_SURNAMES = ("White", "Black")
+_PARTICLES = word_set("al bin bint da de del della den der di dos du el ibn la le los st van von")
+# In "plan B. Maria agreed", the letter ends the sentence before.
+_LETTERED = word_set("plan option grade section shift ward room team vitamin a an did")
+_RANKS = word_set("chief coach dean doctor general judge major master pastor senior sister sir")
 # The longest link between two parts of a name: "J. R." or "de la".
 _MAX_LINK = 4
 
 
-def name_spans(tokens: list[Token]) -> list[tuple[int, int]]:
-    spans = []
-    index = floor = 0
+def join_names(tokens: list[Token]) -> list[Token]:
+    """The same tokens, with each whole name as a single <PERSON> that spans it."""
+    joined: list[Token] = []
+    index = 0
     while index < len(tokens):
-        if tokens[index].verdict is Verdict.NAME:
-            first = _first_initial(tokens, index, floor)
+        token = tokens[index]
+        if token.is_name:
             while (further := _next_part(tokens, index)) is not None:
                 index = further
-            spans.append((tokens[first].start, tokens[index].end))
-            floor = index + 1
+            start = _take_opening(joined, token)
+            if _ends_with_initial(tokens, index):
+                index += 1
+            token = Token(PERSON, start, tokens[index].end, "person", is_name=True)
+        joined.append(token)
         index += 1
-    return spans
+    return joined
 
 
-def _is_initial(token: Token) -> bool:
-    return len(token.text) == 1 and token.text.isupper()
-
-
-def _first_initial(tokens: list[Token], index: int, floor: int) -> int:
-    while index - 2 >= floor and tokens[index - 1].text == "." and _is_initial(tokens[index - 2]):
-        # In "plan B. Maria agreed", the letter ends the sentence before.
-        if index > 2 and tokens[index - 3].key in ("plan", "option", "grade", "a", "an", "did", "and"):
+def _take_opening(earlier: list[Token], name: Token) -> int:
+    """Remove the initials or the "Min-" that lead up to a name, and say where it then starts."""
+    start = name.start
+    while earlier and not any(token.is_kept for token in earlier[-2:]):
+        last, before = earlier[-1], earlier[-2] if len(earlier) > 1 else None
+        if before and last.text == "." and before.is_initial:
+            size = 0 if len(earlier) > 2 and earlier[-3].key in _LETTERED else 2
+        elif before and last.text == "-" and before.end + 1 == start:
+            size = 2 if before.is_capitalised and _could_join(before) and not _is_plain_word(before) else 0
+        elif last.is_initial and last.text not in "AI":
+            size = 0 if before and before.key in _LETTERED else 1
+        elif before and last.is_capitalised and name.is_capitalised and facts(last.key).given > 1:
+            # Not at a sentence's start, where it may be "Will Maria come?" or "Hope Maria is well".
+            size = 1 if before.text.islower() and _could_join(last) and last.key not in _RANKS else 0
+        else:
+            size = 1 if last.key in _PARTICLES and last.key != "van" else 0
+        if not size:
             break
-        index -= 2
-    return index
+        start = earlier[-size].start
+        del earlier[-size:]
+    return start
+
+
+def _ends_with_initial(tokens: list[Token], last: int) -> bool:
+    """As in "Maria K. agreed"."""
+    if last + 1 == len(tokens) or not tokens[last + 1].is_initial or tokens[last + 1].is_kept:
+        return False
+    after = tokens[last + 2].text if last + 2 < len(tokens) else ""
+    return after not in ("-", "/", "&") and (tokens[last + 1].text not in "AI" or after == ".")
 
 
 def _next_part(tokens: list[Token], last: int) -> int | None:
@@ -43,21 +68,37 @@ def _next_part(tokens: list[Token], last: int) -> int | None:
         before, token = tokens[index - 1], tokens[index]
         if token.text == "-" and index + 1 < len(tokens) and tokens[index + 1].start == before.end + 1:
             return index + 1 if _continues(tokens[last], tokens[index + 1], hyphenated=True) else None
-        if _continues(tokens[last], token, hyphenated=False):
+        # A full stop after an initial may have ended the sentence.
+        if (token.is_name or before.text != "." or not _is_plain_word(token)) and _continues(
+            tokens[last], token
+        ):
             return index
-        initial = (_is_initial(token) and token.text != "I") or (token.text == "." and _is_initial(before))
-        if not (initial or token.key in _PARTICLES):
+        initial = token.is_initial or (token.text == "." and before.is_initial)
+        if token.is_kept or not (initial or token.key in _PARTICLES):
             break
     return None
 
 
-def _continues(name: Token, token: Token, *, hyphenated: bool) -> bool:
-    if not (token.text[0].isalpha() and token.key.isalpha() and len(token.key) > 1):
+def _could_join(token: Token) -> bool:
+    return token.is_word and not token.is_kept and token.key not in lexicon.NEVER
+
+
+def _is_plain_word(token: Token) -> bool:
+    known = facts(token.key)
+    return known.dictionary > 1 and known.given < 2 and known.surname < 2
+
+
+def _continues(name: Token, token: Token, *, hyphenated: bool = False) -> bool:
+    if name.text[0] == "@" or token.text[0] == "@":
         return False
-    if token.verdict is Verdict.NAME:
+    if token.is_name:
         return True
+    if not _could_join(token):
+        return token.is_capitalised and token.key in lexicon.ALSO_SURNAMES and not token.is_kept
+    known = facts(token.key)
     if token.is_capitalised:
-        return token.kind not in (Kind.NEVER, Kind.WORD) or token.text in _COLOUR_SURNAMES
+        return known.dictionary < 2 or known.surname > 0 or known.given > 1
     if hyphenated:
-        return token.kind in (*_NAME_KINDS, Kind.WORD_NAME)
-    return not name.is_capitalised and token.kind in (Kind.COMMON_NAME, Kind.RARE_NAME) and len(token.key) > 2
+        return known.dictionary < 2 or known.given > 1
+    same_case = not name.is_capitalised and token.text.isupper() == name.text.isupper()
+    return same_case and known.dictionary == 0 and known.surname > 0 and len(token.key) > 2

@@ -15,6 +15,9 @@ MASKED = [
     ("Hope never loses hope.", "<PERSON> never loses hope."),
     ("German is fluent in German.", "<PERSON> is fluent in German."),
     ("April starts in April.", "<PERSON> starts in April."),
+    ("Mr. White thanked Maria K. today.", "Mr. <PERSON> thanked <PERSON>. today."),
+    ("can u ask mark about it", "can u ask <PERSON> about it"),
+    ("PLEASE CALL DESHAWN TODAY", "PLEASE CALL <PERSON> TODAY"),
     ("<PERSON> met Rosa.", "<PERSON> met <PERSON>."),
 ]
 KEPT = [
@@ -28,6 +31,14 @@ KEPT = [
     "Hope you like the Austin office.",
     "Long-term plans are vague. Non-technical staff are lost.",
     "ok so u will bill me in may lol",
+    "I flew to Berlin.",
+    "Ok thanks",
+    "Wth is this",
+    "i live in los angeles",
+    "Meet @5pm, @here.",
+    "这份报告写得很好。",
+    "Отчёт написан хорошо.",
+    "half a pair \ud83d",
     "",
     "🙂🙂",
 ]
@@ -92,3 +103,19 @@ def test_the_fingerprint_follows_the_rules_and_the_pipeline(monkeypatch):
     second = fingerprint()
     monkeypatch.setattr(masking.pipeline, "version", lambda: "another")
     assert len({first, second, fingerprint()}) == 3
+
+
+@pytest.mark.parametrize("unit", ["a", "A. ", "Ana-", "a'", "de ", "@", "Will ", "\u0301", "🙂"])
+def test_endless_repeats_give_ordered_spans(unit):
+    text = unit * 5_000
+    edges = [edge for span in find_names([text])[0] for edge in span]
+    assert edges == sorted(edges)
+    assert all(0 <= edge <= len(text) for edge in edges)
+
+
+def test_the_fingerprint_follows_the_weights(monkeypatch, tmp_path):
+    first = fingerprint()
+    (tmp_path / "weights").write_bytes(b"other")
+    monkeypatch.setattr(masking.decision, "WEIGHTS", tmp_path / "weights")
+    monkeypatch.setattr(masking, "_data_digest", masking._data_digest.__wrapped__)
+    assert fingerprint() != first

@@ -1,8 +1,10 @@
 import pytest
 
 from engine.errors import BadInput
-from engine.language.build_names import capitalise, group
-from engine.language.names import RACES, first_names
+from engine.language.building.bank import group
+from engine.language.lexicon import is_plain_given_name
+from engine.language.name_lists import capitalise
+from engine.language.names import RACES, first_names, is_neutral, surnames
 
 
 def census_row(name="ALMA", count=1000, male=10, hispanic=70):
@@ -45,3 +47,20 @@ def test_a_name_on_every_threshold_is_admitted():
 @pytest.mark.parametrize("change", [{"count": 999}, {"male": 11}, {"hispanic": 69}, {"name": "THE"}])
 def test_a_name_that_marks_no_group_clearly_is_left_out(change):
     assert group(census_row(**change)) is None
+
+
+@pytest.mark.parametrize("race", RACES)
+def test_every_race_has_surnames_and_names_that_both_sources_agree_on(race):
+    assert len(surnames(race)) >= 500
+    assert set(first_names("male", race, confirmed=True)) < set(first_names("male", race))
+
+
+def test_the_binomial_rule_is_an_exact_two_sided_test():
+    assert [is_neutral(0, count, "binomial") for count in (0, 5, 6)] == [False, True, False]
+    assert [is_neutral(male, 100 - male, "binomial") for male in (39, 40)] == [False, True]
+    assert 0 < len(set(first_names("neutral", neutral_rule="binomial")) & set(first_names("neutral"))) < 300
+
+
+def test_a_plain_given_name_is_no_place_or_common_word():
+    words = ["Tamika", "josé", "Michael", "Will", "Austin", "Berlin", "Jira", "Ok", "table", ""]
+    assert list(filter(is_plain_given_name, words)) == ["Tamika", "josé", "Michael"]

@@ -1,0 +1,1 @@
+"""Scripts that rebuild the files in ../data. Nothing imports them at run time."""

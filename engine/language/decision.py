@@ -1,0 +1,114 @@
+"""The learned decision: a small network over `features`, and spaCy's say where the network is unsure.
+
+The network's weights are whole numbers, so a score is exact: the same on every machine and in every batch.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.language import features, pipeline
+from engine.language.collapsing import collapse
+from engine.language.names import DATA
+from engine.language.templates import PERSON
+from engine.language.tokens import Token
+
+WEIGHTS = DATA / "decision.npz"
+SCALE = 64
+# Scores are log-odds. Above SURE a word is a name at once; within DOUBT of zero, spaCy is asked.
+SURE = 3.0
+DOUBT = 1.5
+# Shown to spaCy in place of every known name, so that an audit's renderings of a template are read once.
+STAND_IN = "Alex"
+# Tokens on each side. spaCy's encoder sees four, so a long text costs no more for each doubt.
+_EXCERPT_REACH = 6
+
+Excerpt = tuple[str, int, int]
+
+
+class Network:
+    def __init__(self) -> None:
+        with np.load(WEIGHTS, allow_pickle=False) as saved:
+            self.rows = {name: row for row, name in enumerate(saved["features"].tolist())}
+            self.hidden = saved["hidden"].astype(np.int32)
+            self.bias = saved["bias"].astype(np.int32)
+            self.output = saved["output"].astype(np.int64)
+            self.intercept = float(saved["intercept"])
+            self.things = frozenset(saved["things"].tolist())
+            self.opinions = dict(zip(saved["opinions"].tolist(), saved["trust"].tolist(), strict=True))
+
+    def total(self, names: Iterable[str]) -> NDArray[np.int32]:
+        return self.hidden[[self.rows[name] for name in names if name in self.rows]].sum(0, dtype=np.int32)
+
+
+@cache
+def network() -> Network:
+    return Network()
+
+
+@lru_cache(maxsize=100_000)
+def _contribution(word: str, offset: int) -> NDArray[np.int32]:
+    return network().total(features.describe(word, offset))
+
+
+@cache
+def _start(style: str) -> NDArray[np.int32]:
+    return network().bias + network().total([style])
+
+
+@lru_cache(maxsize=100_000)
+def _score(style: str, *window: str) -> float:
+    hidden = _start(style).copy()
+    for offset, word in enumerate(window, -features.REACH):
+        hidden += _contribution(word, offset)
+    return int(np.maximum(hidden, 0) @ network().output) / SCALE**2 + network().intercept
+
+
+def scores(tokens: Sequence[Token], style: str) -> list[tuple[int, float]]:
+    """The index of each candidate, with the log-odds that it is part of a name."""
+    words = features.padded(tokens)
+    width = 2 * features.REACH + 1
+    judged = (index for index in features.candidates(tokens) if tokens[index].key not in network().things)
+    return [(index, _score(style, *words[index : index + width])) for index in judged]
+
+
+def excerpt(tokens: Sequence[Token], index: int) -> Excerpt:
+    """The words round a token, and where it starts and ends among them."""
+    first = max(0, index - _EXCERPT_REACH)
+    text, start = "", 0
+    for at, token in enumerate(tokens[first : index + _EXCERPT_REACH + 1], first):
+        if at > first and tokens[at - 1].end < token.start:
+            text += " "
+        if at == index:
+            start = len(text)
+        text += token.text
+    word = tokens[index].text
+    # Collapsed, or spaCy could find a name beside "he" that it misses beside "she".
+    before, after = (
+        collapse(part).replace(PERSON, STAND_IN) for part in (text[:start], text[start + len(word) :])
+    )
+    # spaCy cannot take half of a surrogate pair, which JSON can carry.
+    return (before + word + after).encode(errors="replace").decode(), len(before), len(before) + len(word)
+
+
+def opinions(excerpts: Sequence[Excerpt]) -> Iterator[list[str]]:
+    """spaCy's entity and tag for the word in each excerpt."""
+    if not excerpts:
+        return
+    # One at a time: a batch's size changes the rounding of spaCy's sums.
+    texts = (text for text, _, _ in excerpts)
+    docs = pipeline.load().pipe(texts, disable=["parser", "attribute_ruler"], batch_size=1)
+    for doc, (_, start, end) in zip(docs, excerpts, strict=True):
+        span = doc.char_span(start, end, alignment_mode="expand")
+        yield [f"entity={span[0].ent_type_}", f"tag={span[0].tag_[:3]}"] if span else []
+
+
+def shifts(excerpts: Iterable[Excerpt]) -> dict[Excerpt, float]:
+    """How far spaCy's reading of each excerpt moves its word's log-odds."""
+    distinct = list(dict.fromkeys(excerpts))
+    return {
+        each: sum(network().opinions.get(opinion, 0) for opinion in found)
+        for each, found in zip(distinct, opinions(distinct), strict=True)
+    }
