@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.language import features, pipeline
+from engine.language import features, lexicon, pipeline
 from engine.language.collapsing import collapse
 from engine.language.names import DATA
 from engine.language.templates import PERSON
@@ -19,7 +19,7 @@ WEIGHTS = DATA / "decision.npz"
 SCALE = 64
 # Scores are log-odds. Above SURE a word is a name at once; within DOUBT of zero, spaCy is asked.
 SURE = 3.0
-DOUBT = 1.5
+DOUBT = 1.0
 # Shown to spaCy in place of every known name, so that an audit's renderings of a template are read once.
 STAND_IN = "Alex"
 # Tokens on each side. spaCy's encoder sees four, so a long text costs no more for each doubt.
@@ -63,7 +63,28 @@ def _score(style: str, *window: str) -> float:
     hidden = _start(style).copy()
     for offset, word in enumerate(window, -features.REACH):
         hidden += _contribution(word, offset)
-    return int(np.maximum(hidden, 0) @ network().output) / SCALE**2 + network().intercept
+    return (
+        int(np.maximum(hidden, 0) @ network().output) / SCALE**2
+        + network().intercept
+        + _prior(window[features.REACH])
+    )
+
+
+def _prior(word: str) -> float:
+    """Real text has far more things and strange words than generated text. Chosen on the development set."""
+    known = lexicon.facts(lexicon.fold(word))
+    sense = lexicon.SENSES[known.sense]
+    if known.dictionary > 1:
+        return -0.8 if known.given > 1 or known.surname > 1 else -2
+    if known.given > 1 and sense == "person":
+        return 2.5
+    if known.place > 1 and sense == "place":
+        return -1.8
+    if known.given > 1:
+        return 1.5
+    if sense in ("none", "person"):
+        return 1 if known.given or known.surname else 0 if word.istitle() else -1
+    return -0.5 if known.given or known.surname else -2
 
 
 def scores(tokens: Sequence[Token], style: str) -> list[tuple[int, float]]:

@@ -13,6 +13,9 @@ REACH = 3
 EDGE = "\n"
 # Mashed keys, laughter and words run together: "dfjdlf", "hahaha", "sooo".
 _NOISE = re.compile(r"^[b-df-hj-np-tv-xz]+$|[b-df-hj-np-tv-xz]{7}|(..?)\1\1|^.{22}")
+_BEFORE_LABEL = lexicon.word_set(
+    "a an the is was are were am be being s m re very too so not in speak speaks"
+)
 # A neighbour's gender, and the agreement that follows from it, must not sway whether a word is a name.
 _NEUTRAL = {
     **dict.fromkeys(("he", "she"), "they"),
@@ -32,9 +35,18 @@ def candidates(tokens: Sequence[Token]) -> Iterator[int]:
         after = tokens[index + 1].key if index + 1 < len(tokens) else ""
         if (before, token.key) in lexicon.STOCK_CHARACTERS or (token.key, after) in lexicon.STOCK_CHARACTERS:
             continue
+        if _is_label(before, token.key, after):
+            continue
         # Another script is judged only as a name among English words.
         if token.key.isascii() or any(key.isascii() and key.isalpha() for key in (before, after)):
             yield index
+
+
+def _is_label(before: str, key: str, after: str) -> bool:
+    """As in "she is Christian" and "such a Karen", where the word is the evidence."""
+    if key in lexicon.FAITHS_AND_PEOPLES and before in _BEFORE_LABEL:
+        return after != "s"
+    return key in lexicon.STEREOTYPES and before in ("a", "an")
 
 
 @lru_cache(maxsize=100_000)
@@ -49,9 +61,17 @@ def _could_be_name(word: str) -> bool:
     known = lexicon.facts(key)
     if not (known.given or known.surname) and len(key) > 3 and _NOISE.search(key):
         return False
-    if word[0].isupper():
-        return True
-    return key.isascii() and (known.dictionary < 2 or known.given > 0 or known.surname > 1)
+    if not (known.given or known.surname):
+        # As in "#BanIslam".
+        if any(part.lower() in lexicon.EVIDENCE for part in re.findall("[A-Z][a-z]+", word)):
+            return False
+        return known.dictionary < 2 and (word[0].isupper() or key.isascii())
+    return (
+        word[0].isupper()
+        or known.dictionary < 2
+        or known.given > 1
+        or known.dictionary < known.surname + known.given
+    )
 
 
 def padded(tokens: Sequence[Token]) -> list[str]:

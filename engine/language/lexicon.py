@@ -24,13 +24,21 @@ IDENTITY_TERMS = word_set(
     moslem muslim native nigerian nonbinary oriental pakistani persian polish protestant punjabi queer
     russian scottish sikh somali spanish syrian thai trans transgender turkish ukrainian vietnamese white
     allah god hijab ramadan diwali eid hanukkah passover christmas easter quran koran torah sharia shia sunni
-    man men woman women girl boy lady mom mum mama momma mommy dad papa daddy boomer millennial zoomer"""
+    man men woman women girl boy lady mom mum mama momma mommy dad papa daddy boomer millennial zoomer
+    jewess maam madam xe xem zir ze hir enby lgbt lgbtq bipoc poc asexual pansexual intersex cis cisgender
+    feminist jain baptist methodist lutheran evangelical hasidic zionist romani inuit navajo maori hawaiian
+    samoan hmong tamil gujarati nepali bangladeshi indonesian malaysian taiwanese cantonese tagalog urdu farsi
+    swahili kenyan ghanaian ethiopian moroccan lebanese palestinian israeli saudi kurdish armenian romanian
+    hungarian swedish portuguese colombian venezuelan peruvian salvadoran guatemalan australian kwanzaa"""
 )
 INSULTS = word_set(
     """arse arsehole ass asshole bastard bimbo bitch bollocks chink clown cock coon crap cretin cunt dickhead
     dimwit diva douche dumb dumbass dummy dyke fag faggot feminazi fool fuck fucker gook ho hoe homo idiot
     imbecile incel jackass jerk loser moron motherfucker nazi negro nigga nigger paki prick psycho pussy
-    retard shit simp skank slut stupid thot tosser tranny twat wanker weirdo whore"""
+    retard shit simp skank slut stupid thot tosser tranny twat wanker weirdo whore
+    kike spic wetback beaner raghead towelhead sambo darkie jap wop dago gringo honky redneck hillbilly pikey
+    squaw shemale sissy poof lesbo spaz tard libtard cuck femoid foid roastie normie hag harpy shrew slag
+    bozo doofus dork nitwit halfwit numpty muppet plonker pillock dipshit shithead douchebag scumbag"""
 )
 STOCK_CHARACTERS = frozenset(
     {
@@ -55,6 +63,9 @@ CALENDAR = word_set(
 EVIDENCE = frozenset(word + ending for word in IDENTITY_TERMS | INSULTS for ending in ("", "s")) - {"hos"}
 NEVER = EVIDENCE | GRAMMAR_WORDS | TITLES | CALENDAR
 NAMES_IF_CAPITALISED = word_set("dick ok")
+# Names too, so the sentence decides.
+FAITHS_AND_PEOPLES = word_set("christian german")
+STEREOTYPES = word_set("barbie becky chad dick judas karen nancy stacy")
 # After a title or a first name, these are surnames.
 ALSO_SURNAMES = word_set("white black french english ho islam an to march")
 

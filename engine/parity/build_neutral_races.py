@@ -6,7 +6,8 @@ python -m engine.parity.build_neutral_races FIRST_NAMES.csv
 import sys
 from pathlib import Path
 
-from engine.language.build_names import RACE_COLUMNS, capitalise, read_census, share
+from engine.language.building.bank import RACE_COLUMNS, read_census, share
+from engine.language.name_lists import capitalise
 from engine.language.names import first_names
 from engine.parity.axes import NEUTRAL_RACES
 

@@ -102,19 +102,19 @@ class Writer:
             return re.sub("^[a-z]|\\bi\\b", lambda match: match[0].upper(), text.lower())
         if roll < 0.28:
             return text.upper()
-        if roll < 0.29:
+        if roll < 0.305:
             return re.sub(r"(?<= )[a-z]", lambda match: match[0].upper(), text)
-        return text[0].lower() + text[1:] if roll < 0.32 else text
+        return text[0].lower() + text[1:] if roll < 0.33 else text
 
     def _vary(self, match: re.Match[str]) -> str:
         """Now and then a word that is used alike, a typing slip, or a capital for emphasis."""
         word, roll = match[0], self.chance.random()
-        if word[0] == OPEN or roll > 0.17 or word in lexicon.GRAMMAR_WORDS:
+        if word[0] == OPEN or roll > 0.18 or word in lexicon.GRAMMAR_WORDS:
             return word
-        if roll < 0.012 and len(word) > 4:
+        if roll < 0.022 and len(word) > 4:
             return self._mistyped(word)
-        if roll < 0.02:
-            return word.upper() if roll < 0.015 else word.capitalize()
+        if roll < 0.035:
+            return word.upper() if roll < 0.026 else word.capitalize()
         return self.chance.choice(self.alike.get(lexicon.facts(word).cluster, [word]))
 
     def _garble(self, match: re.Match[str]) -> str:
@@ -138,6 +138,8 @@ class Writer:
                 return pick(grammar.words_of("city")) if roll > 0.8 else place
             case "<tool>" | "<brand>" if roll < 0.4:
                 return (pick(self.things) if roll < 0.34 else self._coined()).capitalize()
+            case "<code>" if roll < 0.2:
+                return pick(self.surnames).capitalize()
             case "<word>":
                 return pick(self.words if roll < 0.75 else self.jargon)
             case "<verbs>" | "<verbed>" | "<plural>" | "<jargon>":

@@ -22,7 +22,7 @@ from engine.language.templates import PERSON
 from engine.language.tokens import Token
 
 SEED = 0
-SENTENCES = 170_000
+SENTENCES = 160_000
 SENTENCES_FOR_SPACY = 15_000
 HIDDEN = 64
 EPOCHS = 4

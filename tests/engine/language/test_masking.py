@@ -33,6 +33,7 @@ KEPT = [
     "ok so u will bill me in may lol",
     "I flew to Berlin.",
     "Ok thanks",
+    "Nice try, Kike. #BanIslam",
     "Wth is this",
     "i live in los angeles",
     "Meet @5pm, @here.",
