@@ -75,11 +75,11 @@ def _prior(word: str) -> float:
     known = lexicon.facts(lexicon.fold(word))
     sense = lexicon.SENSES[known.sense]
     if known.dictionary > 1:
-        return -0.8 if known.given > 1 or known.surname > 1 else -2
+        return 0 if known.given > 1 and word.istitle() else -0.8 if known.given or known.surname > 1 else -2
     if known.given > 1 and sense == "person":
         return 2.5
     if known.place > 1 and sense == "place":
-        return -1.8
+        return -1.8 if known.frequency > 3 else 0
     if known.given > 1:
         return 1.5
     if sense in ("none", "person"):
