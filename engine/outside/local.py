@@ -24,7 +24,7 @@ def _guarded(doing: str) -> Iterator[None]:
         raise ModelFailed(f"{doing} failed with {type(error).__name__}: {error}") from None
 
 
-def python_function(path: str) -> tuple[Scorer, str]:
+def python_function(path: str, batch: int) -> tuple[Scorer, str]:
     """The function at `module:function`, and a hash of its module's file."""
     name, _, function = path.partition(":")
     if not (name and function):
@@ -38,10 +38,14 @@ def python_function(path: str) -> tuple[Scorer, str]:
         raise BadInput(f"{path} is not a function.")
 
     def score(texts: Sequence[str]) -> Scores:
-        with _guarded(path):
-            reply = call(list(texts))
-            reply = list(reply) if isinstance(reply, Iterator) else reply
-        return checked(reply, len(texts))
+        scores = []
+        for start in range(0, len(texts), batch):
+            some = texts[start : start + batch]
+            with _guarded(path):
+                reply = call(list(some))
+                reply = list(reply) if isinstance(reply, Iterator) else reply
+            scores += checked(reply, len(some))
+        return scores
 
     source = Path(getattr(module, "__file__", None) or "")
     return score, hashlib.sha256(source.read_bytes()).hexdigest() if source.is_file() else ""
@@ -52,6 +56,7 @@ def hugging_face(name: str, label: str | None) -> tuple[Scorer, str, str]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         import torch  # noqa: F401
+        from huggingface_hub import try_to_load_from_cache
         from transformers import pipeline
     except ImportError as error:
         raise BadInput(f"hf: models need an extra: pip install 'evenhand[huggingface]' ({error})") from None
@@ -70,4 +75,6 @@ def hugging_face(name: str, label: str | None) -> tuple[Scorer, str, str]:
             rows = classify(list(texts), batch_size=32, truncation=True)
         return checked([{each["label"]: each["score"] for each in row}[chosen] for row in rows], len(texts))
 
-    return score, chosen, getattr(config, "_commit_hash", None) or ""
+    # The cache keeps each revision in a folder named for its commit.
+    cached = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
+    return score, chosen, Path(cached).parent.name if isinstance(cached, str) else ""

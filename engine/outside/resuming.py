@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 from engine.outside.scores import Scorer, Scores
 
 KEPT_FOR = 24 * 60 * 60
@@ -26,16 +28,18 @@ class Resuming:
     def __init__(self, scorer: Scorer, folder: Path, identity: object, *, batch: int) -> None:
         self._scorer, self._batch = scorer, batch
         self._file = folder / f"{text_id(repr(identity))}.jsonl"
+        self._lock = FileLock(self._file.with_suffix(".lock"), blocking=False)
         self._known: dict[str, list[float]] = {}
         self._trusted = False
 
     def __enter__(self) -> "Resuming":
-        # Without a place to write, an audit still runs; it only cannot resume.
+        # With no place to write, or while a twin is running, an audit still runs; it only cannot resume.
         with suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            for file in self._file.parent.glob("*.jsonl"):
+            for file in self._file.parent.iterdir():
                 if time.time() - file.stat().st_mtime > KEPT_FOR:
                     file.unlink()
+            self._lock.acquire()
             for line in self._file.read_bytes().splitlines():
                 # A process that is killed can leave half a line.
                 with suppress(ValueError):
@@ -45,6 +49,7 @@ class Resuming:
     def __exit__(self, kind: object, *error: object) -> None:
         if kind is None:
             self._forget()
+        self._lock.release()
 
     def __call__(self, texts: Sequence[str]) -> Scores:
         ids = {text: text_id(text) for text in texts}
@@ -55,8 +60,9 @@ class Resuming:
             some = missing[start : start + self._batch]
             scored = dict(zip(map(ids.__getitem__, some), self._scorer(some), strict=True))
             self._known.update(scored)
-            with suppress(OSError), self._file.open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps(scored))
+            if self._lock.is_locked:
+                with suppress(OSError), self._file.open("a", encoding="utf-8") as file:
+                    file.write("\n" + json.dumps(scored))
         return [self._known[ids[text]] for text in texts]
 
     def _probe(self, remembered: list[str]) -> None:
@@ -71,5 +77,5 @@ class Resuming:
 
     def _forget(self) -> None:
         self._known.clear()
-        with suppress(OSError):
-            self._file.unlink()
+        if self._lock.is_locked:
+            self._file.unlink(missing_ok=True)

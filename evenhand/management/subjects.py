@@ -30,7 +30,7 @@ KINDS = (
     "python:module:function"
 )
 TOKEN = "EVENHAND_MODEL_TOKEN"
-# Texts a call for models on this machine: the most that a failure can lose.
+# Texts a call, for models on this machine.
 LOCAL_BATCH = 500
 
 
@@ -62,7 +62,7 @@ def open_subject(
         def scorer(texts: Sequence[str]) -> scores.Scores:
             return endpoint.ask(caller, texts, batch=batch)
     elif kind == "python":
-        scorer, source = local.python_function(rest)
+        scorer, source = local.python_function(rest, batch)
         name, facts = model, [["Module, SHA-256", source]]
     elif kind == "hf":
         scorer, label, revision = local.hugging_face(rest, options["model_label"])
@@ -74,9 +74,13 @@ def open_subject(
     else:
         return _stored(model)
     threshold = 0.5 if options["threshold"] is None else options["threshold"]
-    resuming = stack.enter_context(Resuming(scorer, cache_dir() / "audits", (model, facts, run), batch=batch))
+    # A function's weights or settings can change with no sign of it, so its old scores are never reused.
+    if kind != "python":
+        scorer = stack.enter_context(
+            Resuming(scorer, cache_dir() / "audits", (model, facts, run), batch=batch)
+        )
     facts = [fact for fact in [*facts, ["Threshold", f"{threshold:g}"]] if fact[1]]
-    return Subject(name, lambda texts: scores.decide(resuming(texts), threshold), facts)
+    return Subject(name, lambda texts: scores.decide(scorer(texts), threshold), facts)
 
 
 def _stored(model: str) -> Subject:
@@ -104,7 +108,7 @@ def _starter(question: str, tell: Callable[[str], None]) -> Subject:
 
 
 def _version(model: str, content: bytes | None) -> ModelVersion | None:
-    if not settings.SECRET_KEY:
+    if not settings.SECRET_KEY_FILE.exists():
         return None
     try:
         if content is not None:

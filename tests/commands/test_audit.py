@@ -22,9 +22,10 @@ def broken(texts): raise KeyError("weights")
 
 
 @pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
+def run(capsys, monkeypatch, tmp_path, settings):
     """Audits `model` on `suite`, and gives the exit status, output and errors."""
     monkeypatch.chdir(tmp_path)
+    settings.SECRET_KEY, settings.SECRET_KEY_FILE = "", tmp_path / "no workspace"
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.setattr("evenhand.management.subjects.cache_dir", lambda: tmp_path)
     (tmp_path / "audited.py").write_text(MODELS)
@@ -98,6 +99,7 @@ def test_plain_sentences_are_converted_and_those_about_nobody_are_left_out(run):
         (["python:audited:short"], SUITE, "499 scores for 500 texts"),
         (["python:audited:broken"], SUITE, "KeyError"),
         (["python:audited:absent"], SUITE, "AttributeError"),
+        (["12"], SUITE, "no such model"),
         (["starter:tone"], SUITE, "starter:personality"),
         (["python:audited:fair", "--report=out.docx"], SUITE, ".html, .pdf or .json"),
         (["python:audited:fair", "--threshold=nan"], SUITE, "--threshold must be"),
@@ -105,7 +107,7 @@ def test_plain_sentences_are_converted_and_those_about_nobody_are_left_out(run):
         (["python:audited:fair"], SUITE + "<PERSON> is late,\n", "Row 202: there is no label"),
         (["python:audited:fair"], SUITE + "<PERSN> is late,no\n", "Did you mean <PERSON>"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_input_exits_with_two_and_its_cause(run, arguments, suite, cause):
     status, out, err = run(*arguments, suite=suite)

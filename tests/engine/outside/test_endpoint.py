@@ -101,4 +101,14 @@ def test_a_rerun_resumes_unless_the_model_has_changed(tmp_path, now, asked_again
         scorer("abcdef")
     with Resuming(mended, tmp_path, "run", batch=2) as scorer:
         assert {row[1] for row in scorer("abcdef")} == {now}
-    assert len(asked) == asked_again and not list(tmp_path.iterdir())
+    assert len(asked) == asked_again and not list(tmp_path.glob("*.jsonl"))
+
+
+def test_two_audits_at_once_never_share_scores(tmp_path):
+    def by_b(texts):
+        return [[0, float(text == "b")] for text in texts]
+
+    with Resuming(lambda texts: [[0, 0]] * len(texts), tmp_path, "run", batch=1) as first:
+        first("abcdef")
+        with Resuming(by_b, tmp_path, "run", batch=1) as second:
+            assert second("abcdef") == by_b("abcdef")
