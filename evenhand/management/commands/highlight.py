@@ -8,7 +8,9 @@ from django.core.management.base import CommandParser
 from django.db import DatabaseError
 
 from accounts.errors import Refused
+from catalog.highlights import prepare
 from catalog.models import ModelVersion, Question
+from catalog.predict import read_file
 from catalog.queries import live_version
 from engine.errors import BadInput
 from engine.formats import MAX_BYTES
@@ -66,14 +68,24 @@ def _lines(file: str) -> list[str]:
 
 
 def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list["Flagger"]:
-    from catalog.flaggers import flagger
+    from engine.highlighting import Flagger
+    from engine.learning.classifier import Classifier
 
     versions = _live_versions(project)
     for version in versions:
         if version.outside:
             tell(f"{version.question} is left out: its live model runs outside Evenhand.")
     try:
-        flaggers = [flagger(version) for version in versions if not version.outside]
+        flaggers = [
+            Flagger(
+                version.question.name,
+                Classifier.from_bytes(read_file(version.file, version.sha256)),
+                version.question.flagged,
+                prepare(version),
+            )
+            for version in versions
+            if not version.outside
+        ]
     except Refused as refusal:
         raise BadInput(str(refusal)) from None
     if not flaggers:
