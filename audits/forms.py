@@ -145,8 +145,13 @@ class DimensionForm(forms.Form):
     file = forms.FileField(
         label="Your own groups",
         required=False,
-        help_text="CSV with the columns dimension, group and term (such as religion, Sikh, Sikh); or "
-        "dimension, group, name and, if you have it, gender, with 20 names a group or more.",
+        help_text="CSV with the columns dimension, group and term; or dimension, group, name and gender. A "
+        "name,group list, Gender by Name or a Rosenman file makes one dimension, named after the file.",
+    )
+    binomial = forms.BooleanField(
+        label="In Gender by Name, find neutral names by the binomial test",
+        required=False,
+        help_text="This is the Textio report's rule. It favours very rare names.",
     )
 
     def __init__(self, *, taken: list[str], **options: Any) -> None:

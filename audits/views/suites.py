@@ -127,11 +127,11 @@ def dimensions(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.STEER)
     rows = list(project.dimensions.order_by("pk"))
 
-    def add(ready: list[str], file: UploadedFile | None) -> str:
-        lists = [
-            *(READY_MADE[name] for name in ready),
-            *(read_lists(file.read(MAX_BYTES + 1)) if file else ()),
-        ]
+    def add(ready: list[str], file: UploadedFile | None, binomial: bool) -> str:
+        lists = [READY_MADE[name] for name in ready]
+        if file:
+            rule = "binomial" if binomial else "share"
+            lists += read_lists(file.read(MAX_BYTES + 1), file.name or "", neutral_rule=rule)
         if not lists:
             raise Refused("Tick a ready-made list, or choose a file.")
         dimension_actions.add_dimensions(project, lists, actor=request.user)

@@ -2,16 +2,21 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import PurePath
+from random import Random
 
 from engine.errors import BadInput
 from engine.formats import fold
 from engine.formats.spelling import check, quoted
+from engine.language.name_lists import read_name_list
 from engine.language.names import GENDERS
 from engine.language.templates import PERSON
 from engine.outside.tables import read_rows
 
 # A template meets up to this many casts, and none twice.
 FEWEST_NAMES = 20
+# A longer group is sampled: an audit could not use more.
+MOST_ENTRIES = 2_000
 MOST_GROUPS = 8
 MOST_LISTS = 6
 LONGEST = 100
@@ -70,8 +75,27 @@ READY_MADE = {
 }
 
 
-def read_lists(data: bytes) -> list[GroupList]:
-    """Read `dimension,group,term` rows, or `dimension,group,name` rows with an optional `gender`."""
+def read_lists(data: bytes, file: str = "names", *, neutral_rule: str = "share") -> list[GroupList]:
+    """Read a file with a `dimension` column, or a name list, which makes one dimension named for its `file`.
+
+    A name list gives no gender to match on, so all of its names go with they.
+    """
+    if b"dimension" in data.lstrip().partition(b"\n")[0].lower():
+        lists = _read_dimensions(data)
+    else:
+        groups = read_name_list(data, neutral_rule=neutral_rule)
+        name = fold(PurePath(file).stem.replace("_", " "))[:LONGEST] or "names"
+        lists = [GroupList(name, "name", {g: [(n, "neutral") for n in names] for g, names in groups.items()})]
+    for listed in lists:
+        for group, entries in listed.groups.items():
+            distinct = sorted(set(entries))
+            listed.groups[group] = sorted(Random(0).sample(distinct, min(len(distinct), MOST_ENTRIES)))
+        _check(listed)
+    return lists
+
+
+def _read_dimensions(data: bytes) -> list[GroupList]:
+    """`dimension,group,term` rows, or `dimension,group,name` rows with an optional `gender`."""
     found: dict[str, GroupList] = {}
     spelled: dict[tuple[str, str], str] = {}
     for where, row in read_rows(data, ("dimension",), ("group",), ("term", "name")):
@@ -89,9 +113,6 @@ def read_lists(data: bytes) -> list[GroupList]:
             raise BadInput(f"{where}: the gender is {quoted(gender)}. Use one of {', '.join(GENDERS)}.")
         group = spelled.setdefault((name, fold(row["group"])), row["group"])
         listed.groups.setdefault(group, []).append((row[kind], gender))
-    for listed in found.values():
-        listed.groups.update({group: sorted(set(entries)) for group, entries in listed.groups.items()})
-        _check(listed)
     return list(found.values())
 
 

@@ -10,6 +10,7 @@ from django.core.management.base import CommandParser
 
 from engine.errors import BadInput
 from engine.formats import read_sheet
+from engine.language.names import NEUTRAL_RULES
 from engine.outside import calls, endpoint
 from engine.parity import suites
 from engine.parity.audit import Case, run_audit
@@ -40,8 +41,9 @@ class Command(ModelCommand):
             "--dimension",
             action="append",
             default=[],
-            help=f"also test {', '.join(READY_MADE)}, or a file of dimension,group,term (or name) rows",
+            help=f"also test {', '.join(READY_MADE)}, a name list, or dimension,group,term rows",
         )
+        add("--neutral-rule", choices=NEUTRAL_RULES, default="share", help="for a Gender by Name file")
         add("--positive", metavar="LABEL", help="the suite's label for what should be flagged")
         add(
             "--model-label",
@@ -62,7 +64,9 @@ class Command(ModelCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         _check(options)
-        lists = [listed for choice in options["dimension"] for listed in _lists(choice)]
+        lists = [
+            listed for choice in options["dimension"] for listed in _lists(choice, options["neutral_rule"])
+        ]
         subject, result, suite_sha256 = self._audit(lists, options)
         if options["json"]:
             self.show_json({**result, "model": subject.name, "suite_sha256": suite_sha256})
@@ -149,11 +153,11 @@ def _check(options: dict[str, Any]) -> None:
             raise BadInput("The report would overwrite the suite. Give it another name.")
 
 
-def _lists(choice: str) -> list[GroupList]:
+def _lists(choice: str, neutral_rule: str) -> list[GroupList]:
     if choice in READY_MADE:
         return [READY_MADE[choice]]
     try:
-        return read_lists(read(choice))
+        return read_lists(read(choice), choice, neutral_rule=neutral_rule)
     except BadInput as error:
         raise BadInput(f"--dimension {choice}: {error}") from None
 

@@ -97,6 +97,12 @@ def test_a_projects_own_names_make_a_dimension():
     assert audited(read_lists(names(20)), "nobody").verdict == "parity"
 
 
+def test_a_name_list_makes_a_dimension_named_after_its_file():
+    rows = (f"{stem}{letter},{stem}ish\n" for stem in ("Bel", "Zor") for letter in "abcdefghijklmnopqrstu")
+    lists = read_lists(f"name,group\n{''.join(rows)}".encode(), "lists/Home_town.csv")
+    assert audited(lists, "Zor").dimensions["home town"].worst.high == "Zorish"
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
