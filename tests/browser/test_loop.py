@@ -81,7 +81,10 @@ def retrain(admin):
     from_home(admin, "Freeze a dataset")
     heading(admin, "ready to train on")
     press(admin, "Train a model")
-    heading(admin, "meets every standard, and waits for sign-off")
+    # Training, scoring and the audit run one after another, each in a fresh process.
+    expect(admin.locator("h1")).to_contain_text(
+        "meets every standard, and waits for sign-off", timeout=240_000
+    )
 
 
 def test_the_whole_loop(site, new_page):
