@@ -4,6 +4,7 @@ import { announce, find, onKey, press, showKeys } from "./desk/keys.js";
 import { connect } from "./desk/link.js";
 import { Marker } from "./desk/marking.js";
 import { Outbox } from "./desk/outbox.js";
+import { answered, describe, showProgress, showTrouble } from "./desk/status.js";
 
 const RECOUNT_MS = 60000;
 const FEW = 20;
@@ -24,7 +25,6 @@ const front = () => cards.filter((card) => card.done).length;
 const current = () => cards[front() - view.back];
 const groups = () => [...document.querySelectorAll(".question")];
 const asked = () => groups()[view.question].dataset.question;
-const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const replied = (turn) => Boolean(outbox.get(turn)?.given?.length || outbox.get(turn)?.skip);
 
 const marker = new Marker(find("#item"), (spans) => {
@@ -166,17 +166,6 @@ function showCard(card) {
   announce(find("#item").textContent);
 }
 
-function describe(card) {
-  const answered = Object.values(card.given).some(([given]) => given !== undefined);
-  return [
-    card.practice && `Calibration, round ${card.practice}: you see the reference answer after each text.`,
-    card.done && `${plural(view.back, "text")} back. ${answered ? "Answer again to change it." : "You skipped it."}`,
-    marker.active && "Marking: ← and → move, Space marks, Esc ends.",
-    card.notes?.flag && "Flagged.",
-    card.notes?.masking && "Masking mistake reported.",
-  ].filter(Boolean).join(" ");
-}
-
 function renderCard(card) {
   groups().forEach((group, index) => {
     group.classList.toggle("current", index === view.question);
@@ -185,27 +174,9 @@ function renderCard(card) {
   });
   for (const panel of document.querySelectorAll(".guideline")) panel.hidden = panel.dataset.question !== asked();
   marker.show(card.given[asked()]?.[1] ?? []);
-  find("#mode").textContent = describe(card);
+  find("#mode").textContent = describe(card, view.back, marker.active);
   find("#feedback").hidden = !card.feedback;
   find("#feedback p").textContent = card.feedback ?? "";
-}
-
-function renderStatus(finished) {
-  const unsaved = outbox.replies.length;
-  const { trouble } = server;
-  find("#unsaved").hidden = !trouble;
-  if (trouble) {
-    const kept = outbox.durable ? "This browser keeps your work" : "Keep this page open: it holds your work";
-    const state = unsaved ? `${plural(unsaved, "answer")} not saved yet. ${kept}, and will send it.` : "All your answers are saved.";
-    const text = `${trouble.text} ${state}`;
-    // An alert is read out whenever it is rewritten.
-    if (find("#unsaved span").textContent !== text) find("#unsaved span").textContent = text;
-    find("#unsaved a").hidden = !trouble.signIn;
-  }
-  const left = finished ? 0 : Math.max(server.left, cards.filter((card) => !card.done && !card.sent).length);
-  const saving = unsaved ? `${plural(unsaved, "answer")} to save.` : last && `Saved: ${last}.`;
-  find("#status").textContent = server.loaded ? `${saving} ${doneHere.toLocaleString("en")} done, ${left.toLocaleString("en")} left for you.` : "";
-  find("#progress").value = doneHere / Math.max(1, doneHere + left);
 }
 
 function render() {
@@ -220,12 +191,13 @@ function render() {
   find("#waiting").hidden = Boolean(card) || (finished && !server.notice);
   find("#waiting").textContent = server.notice ?? server.waiting ?? "Waiting for the next text…";
   const tool = (name) => find(`.tools [data-do=${name}]`);
-  const answered = card && card.done && Object.values(card.given).some(([given]) => given !== undefined);
   tool("back").disabled = view.back >= front();
   tool("forward").hidden = !card?.done;
-  tool("skip").disabled = !card || Boolean(card.practice || answered);
+  tool("skip").disabled = !card || Boolean(card.practice || (card.done && answered(card)));
   for (const name of ["mark", "flag", "masking"]) tool(name).disabled = !card;
-  renderStatus(finished);
+  const left = finished ? 0 : Math.max(server.left, cards.filter((each) => !each.done && !each.sent).length);
+  showTrouble(server.trouble, outbox);
+  if (server.loaded) showProgress(outbox.replies.length, last, doneHere, left);
 }
 
 find("#desk").addEventListener("click", (event) => {

@@ -1,0 +1,36 @@
+// What the desk says about itself: where the rater is, how far they are, and what is unsaved.
+
+import { find } from "./keys.js";
+
+const figure = (count) => count.toLocaleString("en");
+const plural = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const answered = (card) => Object.values(card.given).some(([answer]) => answer !== undefined);
+
+export function describe(card, back, marking) {
+  return [
+    card.practice && `Calibration, round ${card.practice}: you see the reference answer after each text.`,
+    card.done && `${plural(back, "text")} back. ${answered(card) ? "Answer again to change it." : "You skipped it."}`,
+    marking && "Marking: ← and → move, Space marks, Esc ends.",
+    card.notes?.flag && "Flagged.",
+    card.notes?.masking && "Masking mistake reported.",
+  ].filter(Boolean).join(" ");
+}
+
+export function showTrouble(trouble, outbox) {
+  find("#unsaved").hidden = !trouble;
+  if (!trouble) return;
+  const unsaved = outbox.replies.length;
+  const kept = outbox.durable ? "This browser keeps your work" : "Keep this page open: it holds your work";
+  const state = unsaved ? `${plural(unsaved, "answer")} not saved yet. ${kept}, and will send it.` : "All your answers are saved.";
+  const text = `${trouble.text} ${state}`;
+  // An alert is read out whenever it is rewritten.
+  if (find("#unsaved span").textContent !== text) find("#unsaved span").textContent = text;
+  find("#unsaved a").hidden = !trouble.signIn;
+}
+
+export function showProgress(unsaved, last, done, left) {
+  const saving = unsaved ? `${plural(unsaved, "answer")} to save.` : last && `Saved: ${last}.`;
+  find("#status").textContent = `${saving} ${figure(done)} done, ${figure(left)} left for you.`;
+  find("#progress").value = done / Math.max(1, done + left);
+}
