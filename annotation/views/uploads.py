@@ -8,7 +8,7 @@ from accounts.errors import Refused
 from accounts.pages import Request, bind, load
 from accounts.permissions import Permission
 from annotation import staging
-from annotation.actions import uploads
+from annotation.actions import masks, uploads
 from annotation.forms.files import UploadForm
 from annotation.forms.mapping import Mapped
 from annotation.models import Gate
@@ -18,6 +18,9 @@ from engine.errors import BadInput
 from engine.formats import MAX_BYTES, Preview, Sheet, preview
 
 TEXTS_SHOWN = 5
+# Past this size, the job that hides names starts while the file is read, and waits for its batch.
+LARGE_BYTES = 2 * 1024 * 1024
+PATIENCE_SECONDS = 10
 
 
 def upload(request: Request, pk: int) -> HttpResponse:
@@ -51,11 +54,14 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
                 if file
                 else staging.fetch(token, request.user)
             )
+            importing = valid and "preview" not in request.POST
+            if importing and options.get("queue", True) and len(staged.data) > LARGE_BYTES:
+                masks.prepare(question.project, patience=PATIENCE_SECONDS)
             seen = preview(staged.data, staged.name, columns=mapped.columns)
             if seen.sheet is None:
                 raise BadInput(seen.problem)
             context["doubt"] = bool(file) and _may_hide_labels(seen, seen.sheet)
-            if valid and "preview" not in request.POST and not context["doubt"]:
+            if importing and not context["doubt"]:
                 done = _store(request, question, mapped.apply(seen.sheet), name=staged.name, **options)
                 staging.discard(token, request.user)
                 return done

@@ -9,6 +9,7 @@ import django
 
 django.setup()
 
+from django.core.management import call_command
 from django.db import transaction
 from django.test import Client
 
@@ -19,12 +20,11 @@ from annotation.models import Gate, Label, Turn
 from benchmarks.labelling.common import ANSWERS
 from catalog.actions import create_question
 from catalog.bulk import chunks, insert
-from engine.language.masking import find_names
 
 
 def people() -> dict[str, Any]:
-    # The language model is downloaded once for each machine, which is no part of an import.
-    find_names(["Amara"])
+    # Language models are downloaded once for each machine, which is no part of an import.
+    call_command("fetch", stdout=sys.stderr)
     admin, *linguists = users = [
         User.objects.create(name=f"Simulated {n}", email=f"{n}@example.test", is_owner=not n)
         for n in range(3)
