@@ -65,15 +65,12 @@ class Endpoint(GenericAPIView):
         """A page of `rows`, as `serializer_class` shows them."""
         return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
 
-    def get_ready(self) -> None:
-        """Slow loading that is done once. It comes before a seat is taken, or it would look like a flood."""
-
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         limits.check_size(request, self.most_bytes)
-        super().initial(request, *args, **kwargs)
-        self.get_ready()
+        # Before anything that can wait, as the rate's count does for the database.
         limits.seats.take()
         self._seated = True
+        super().initial(request, *args, **kwargs)
 
     def dispatch(self, *args: Any, **kwargs: Any) -> Any:
         try:

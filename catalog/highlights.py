@@ -44,6 +44,8 @@ def highlights(
     from engine.highlighting import Flagger, highlight
 
     by_key = {str(version.pk): version for version in versions}
+    if any(version.masks for version in versions):
+        warm_up()
     with _loading():
         with _LOADING:
             flaggers = [
@@ -65,8 +67,8 @@ def prepare(version: ModelVersion) -> "Prepare":
 def masked(texts: Sequence[str]) -> list[str]:
     from engine.language.masking import mask
 
-    with _loading():
-        return mask(texts)
+    warm_up()
+    return mask(texts)
 
 
 def warm_up() -> None:

@@ -13,6 +13,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "api.errors.respond",
     "URL_FORMAT_OVERRIDE": None,
     # JSON may carry half of a surrogate pair, which has no UTF-8 form to be quoted back in.

@@ -8,7 +8,7 @@ class TryForm(forms.Form):
         label="Write some feedback",
         required=False,
         max_length=LONGEST_TRIAL,
-        widget=forms.Textarea(attrs={"rows": 6, "autofocus": True, "autocomplete": "off"}),
+        widget=forms.Textarea(attrs={"rows": 4, "autofocus": True, "autocomplete": "off"}),
     )
     name = forms.CharField(label="Swap in the name", required=False, max_length=60, initial="Jamal")
     gender = forms.ChoiceField(

@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from api.base import Endpoint, Strict
 from api.limits import TooLarge
 from api.models import Token
-from catalog.highlights import warm_up
 from engine import sentences
 from monitoring.actions import feedback, serving
 from monitoring.models import Outcome
@@ -97,9 +96,6 @@ class Highlighted(serializers.Serializer):
 
 class HighlightView(Endpoint):
     purposes = [Token.Purpose.SERVE]
-
-    def get_ready(self) -> None:
-        warm_up()
 
     @extend_schema(
         operation_id="highlight",

@@ -71,6 +71,8 @@ def _gather(question: Question, kind: str, most: int, actor: User | None) -> Gat
     if reported:
         size = max(len(items), math.ceil(project.min_items * HEADROOM))
         similar = _similar(question, (text.text for text in kept), ungated=False)
+        erased = set(project.items.filter(family="").values_list("pk", flat=True))
+        similar = [pair for pair in similar if pair[0] not in erased]
         extra = _top_up(similar, Counter(bool(text.should_flag) for text in kept), size)
     name = f"{'Reported' if reported else 'Sampled'} texts, {timezone.now():%d %B %Y}"
     owner = actor or people_who(Permission.ADMINISTER, project).earliest("pk")

@@ -154,7 +154,8 @@ def test_bad_requests_get_the_one_error_shape(cast, body, status):
 
 def test_so_do_bad_addresses_methods_and_types(api):
     assert code(api.post("nothing")) == code(api.client.get("/api/v1/no/such")) == (404, "not_found")
-    assert code(api.client.get("/api/v1/events/")) == (405, "method_not_allowed")
+    for method in (api.client.get, api.client.options):
+        assert code(method("/api/v1/events/")) == (405, "method_not_allowed")
     assert code(api.client.post("/api/v1/events/", {"a": 1})) == (415, "unsupported_media_type")
 
 
