@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from engine.language import decision, features, lexicon, pipeline
-from engine.language.collapsing import collapse
+from engine.language import collapsing, decision, features, lexicon, pipeline
 from engine.language.own_words import OwnWords, marker
 from engine.language.spans import join_names
 from engine.language.templates import PERSON
@@ -43,13 +42,14 @@ def mask(texts: Sequence[str], *, own: OwnWords | None = None) -> list[str]:
 def model_input(texts: Sequence[str], *, own: OwnWords | None = None) -> list[str]:
     """What a model trains and predicts on: masked, and the same for he, she and they."""
     masked = mask(texts, own=own)
-    collapsed = {text: collapse(text) for text in set(masked)}
+    collapsed = {text: collapsing.collapse(text) for text in set(masked)}
     return [collapsed[text] for text in masked]
 
 
 def fingerprint(*, own: OwnWords | None = None) -> str:
     """A hash of all that decides `model_input`: rules, table, weights, spaCy's pipeline and own words."""
-    parts = [RULES_VERSION, pipeline.version(), _data_digest(), (own or OwnWords()).to_json()]
+    rules = [RULES_VERSION, collapsing.VERSION]
+    parts = [*rules, pipeline.version(), _data_digest(), (own or OwnWords()).to_json()]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from engine.errors import BadInput
 from engine.language import lexicon
 from engine.language.masking import find_names
-from engine.language.names import GENDERS, first_names
+from engine.language.names import GENDERS
 from engine.language.pronouns import FEMALE, MALE, one_of_each_pair
 from engine.language.swapping import Slot, edited, find_slots, gendered_word
 from engine.language.templates import PERSON, is_template, parse
@@ -112,16 +111,7 @@ def _is_surely_a_person(text: str, span: Span) -> bool:
     # A pronoun confirms a name that it can refer back to.
     pronoun = MALE.search(text) or FEMALE.search(text)
     confirmed = pronoun is not None and pronoun.start() > span[0] and not maybe_place
-    return confirmed or _is_given_name(name)
-
-
-def _is_given_name(word: str) -> bool:
-    return word in _given_names()
-
-
-@cache
-def _given_names() -> frozenset[str]:
-    return frozenset(name for gender in GENDERS for name in first_names(gender))
+    return confirmed or lexicon.is_plain_given_name(name)
 
 
 def _template(text: str, slots: list[Slot]) -> str | None:

@@ -102,8 +102,10 @@ def test_the_fingerprint_follows_the_rules_and_the_pipeline(monkeypatch):
     assert fingerprint() == first
     monkeypatch.setattr(masking, "RULES_VERSION", -1)
     second = fingerprint()
+    monkeypatch.setattr(masking.collapsing, "VERSION", -1)
+    third = fingerprint()
     monkeypatch.setattr(masking.pipeline, "version", lambda: "another")
-    assert len({first, second, fingerprint()}) == 3
+    assert len({first, second, third, fingerprint()}) == 4
 
 
 @pytest.mark.parametrize("unit", ["a", "A. ", "Ana-", "a'", "de ", "@", "Will ", "\u0301", "🙂"])
