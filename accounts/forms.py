@@ -4,7 +4,9 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
 
-from accounts.models import Role
+from accounts import mail, throttle
+from accounts.errors import Refused
+from accounts.models import Project, Role, User
 
 ROLE_DUTIES = {
     Role.LINGUIST: "labels, blind",
@@ -24,6 +26,22 @@ class LoginForm(AuthenticationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)
 
+    def clean(self) -> dict[str, Any]:
+        email = self.cleaned_data.get("username")
+        if not (self.request and email and self.cleaned_data.get("password")):
+            return self.cleaned_data
+        try:
+            throttle.count(self.request, "login", email)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal), code="throttled") from None
+        super().clean()
+        throttle.forgive(self.request, "login", email)
+        return self.cleaned_data
+
+
+class ForgottenForm(forms.Form):
+    email = forms.EmailField(max_length=254, widget=forms.EmailInput(attrs={"autocomplete": "email"}))
+
 
 class PasswordForm(forms.Form):
     password = forms.CharField(
@@ -35,9 +53,22 @@ class PasswordForm(forms.Form):
     )
 
 
+class ChangePasswordForm(PasswordForm):
+    current = forms.CharField(
+        label="Current password",
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
+    )
+    field_order = ["current", "password"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password"].label = "New password"
+
+
 class SignUpForm(PasswordForm):
     name = forms.CharField(label="Your name", max_length=100)
-    email = forms.EmailField(max_length=254, help_text="You sign in with it. Evenhand sends no mail.")
+    email = forms.EmailField(max_length=254, help_text="You sign in with it.")
     field_order = ["name", "email", "password"]
 
 
@@ -52,6 +83,32 @@ class InviteForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one role."},
     )
+    email = forms.EmailField(
+        label="Email it to", required=False, help_text="Leave this empty to pass the link on yourself."
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not mail.is_set_up():
+            del self.fields["email"]
+
+
+class SearchForm(forms.Form):
+    words = forms.CharField(label="Search", max_length=200, required=False, widget=forms.SearchInput)
+    actor = forms.ModelChoiceField(User.objects.none(), label="Who", required=False, empty_label="Anyone")
+    action = forms.ChoiceField(label="What", required=False)
+    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
+    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+
+    def __init__(self, project: Project, data: Any) -> None:
+        super().__init__(data, label_suffix="")
+        actors = User.objects.filter(pk__in=project.events.values("actor")).order_by("name")
+        actions = project.events.order_by("action").values_list("action", flat=True).distinct()
+        self.fields["actor"].queryset = actors  # type: ignore[attr-defined]
+        self.fields["action"].choices = [  # type: ignore[attr-defined]
+            ("", "Anything"),
+            *((action, action.replace(".", " ").replace("_", " ").capitalize()) for action in actions),
+        ]
 
 
 class RolesForm(forms.Form):

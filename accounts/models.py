@@ -94,3 +94,39 @@ class Event(Evidence):
     subject = models.CharField(max_length=100)
     url = models.CharField(max_length=200, blank=True)
     summary = models.TextField()
+    sha256 = models.CharField(max_length=64, help_text="Of the fields above.")
+    position = models.PositiveIntegerField(null=True, help_text="In its log's chain, once it has joined.")
+    chain_hash = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["position", "project"], name="one_event_in_a_place")]
+
+
+class Chain(models.Model):
+    """Where a log ends, so that a removed last event is missed."""
+
+    log = models.BigIntegerField(primary_key=True, help_text="A project's id, or 0 for the workspace.")
+    length = models.PositiveIntegerField(default=0)
+    head = models.CharField(max_length=64, blank=True)
+
+
+class Identity(models.Model):
+    """Who a person is to the single sign-on provider. Their address there may change; this does not."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="identity_has_one_account"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="account_has_one_identity"),
+        ]
+
+
+class Attempt(models.Model):
+    """A recent try at signing in or at asking for a reset. Both names are hashed."""
+
+    account = models.CharField(max_length=64, db_index=True)
+    client = models.CharField(max_length=64, db_index=True)
+    made_at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django import forms
+from django.conf import settings
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -47,6 +48,7 @@ def access(request: HttpRequest) -> dict[str, Any]:
     return {
         "project": getattr(request, "project", None),
         "can": switches(getattr(request, "permissions", set())),
+        "sign_on": settings.OIDC_NAME if settings.OIDC_ISSUER else "",
     }
 
 

@@ -1,11 +1,15 @@
 """The one registry of who may do what."""
 
+from datetime import timedelta
 from enum import Enum
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts.models import Membership, Project, Role, User
+
+REMOVED_MANAGER_COUNTS_FOR = timedelta(days=30)
 
 
 class Permission(Enum):
@@ -48,6 +52,17 @@ def people_who(permission: Permission, project: Project) -> QuerySet[User]:
     return User.objects.filter(
         is_active=True, memberships__project=project, memberships__role__in=permission.roles
     ).distinct()
+
+
+def is_only_manager(user: User, project: Project) -> bool:
+    """A manager whom someone else removed still counts for a while, or an admin could clear their own way."""
+    removals = project.events.filter(
+        action="manager.removed", created_at__gt=timezone.now() - REMOVED_MANAGER_COUNTS_FOR
+    )
+    return not (
+        people_who(Permission.DECIDE, project).exclude(pk=user.pk).exists()
+        or removals.exclude(subject=f"accounts.user:{user.pk}").exists()
+    )
 
 
 def may_create_projects(user: User) -> bool:

@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 
 from celery import Celery
+from celery.signals import setup_logging
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evenhand.settings")
@@ -14,7 +15,7 @@ app.conf.update(
     task_ignore_result=True,
     # Jobs run in processes of their own, so a worker's threads only watch them.
     worker_pool="threads",
-    worker_concurrency=2,
+    task_default_queue="short",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
@@ -24,6 +25,8 @@ app.conf.update(
         "sweep": {"task": "jobs.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": SWEEP_SECONDS * 2}}
     },
 )
+# With any receiver, Celery leaves logging as the settings made it.
+setup_logging.connect(lambda **_: None, weak=False)
 
 if settings.CELERY_BROKER_URL.endswith(str(settings.BROKER_FILE)):
     from kombu.transport.sqlalchemy import Transport

@@ -11,7 +11,7 @@ from accounts.errors import Refused
 from accounts.events import record
 from accounts.models import Project, User
 from accounts.permissions import Permission, require
-from jobs.models import ACTIVE, Job
+from jobs.models import ACTIVE, Job, Queue
 
 
 @transaction.atomic
@@ -25,15 +25,16 @@ def enqueue(
     actor: User | None,
     topic: str = "",
     lane: str = "",
+    queue: Queue = Queue.HEAVY,
 ) -> Job:
-    """Ask for work, or get the job that is already doing it."""
-    fields = {"handler": handler, "arguments": arguments, "project": project, "title": title}
+    """Ask for work, or get the job that is already doing it. Work of a few seconds may ask to be short."""
+    fields = {"handler": handler, "arguments": arguments, "project": project, "title": title, "queue": queue}
     job, created = Job.objects.filter(state__in=ACTIVE).get_or_create(
         key=key, defaults={**fields, "created_by": actor, "topic": topic, "lane": lane}
     )
     if created:
         record(actor, "job.queued", job, f"Started a job: {title}.")
-        send_after_commit(job.pk)
+        send_after_commit(job)
     return job
 
 
@@ -42,11 +43,11 @@ def ever_asked(key: str) -> bool:
     return Job.objects.filter(key=key).exists()
 
 
-def send_after_commit(job_id: int) -> None:
-    Job.objects.filter(pk=job_id).update(sent_at=timezone.now())
+def send_after_commit(job: Job) -> None:
+    Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
 
     def send() -> None:
-        import_string(settings.CELERY_APP).send_task("jobs.run", [job_id], retry=False)
+        import_string(settings.CELERY_APP).send_task("jobs.run", [job.pk], queue=str(job.queue), retry=False)
 
     # A broker that is down loses nothing: the sweep sends the message again.
     transaction.on_commit(send, robust=True)
@@ -69,6 +70,6 @@ def retry(job: Job, *, actor: User) -> None:
             # Whoever restarts a job answers for it: they cannot sign off what it trains.
             if stopped.update(state=Job.State.QUEUED, error="", progress=0, losses=0, created_by=actor):
                 record(actor, "job.retried", job, f"Ran a job again: {job.title}.")
-                send_after_commit(job.pk)
+                send_after_commit(job)
     except IntegrityError:
         raise Refused("Another job is already doing this work.") from None

@@ -8,6 +8,24 @@ from accounts.models import Project, User
 ACTIVE = ("queued", "running")
 
 
+class Queue(models.TextChoices):
+    """Each has workers of its own, so that nothing short waits behind a training run."""
+
+    SHORT = "short"
+    HEAVY = "heavy"
+
+
+class Pulse(models.Model):
+    """When a part of the site last showed a sign of life on one machine."""
+
+    part = models.CharField(max_length=20)
+    host = models.CharField(max_length=255)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["part", "host"], name="one_pulse_for_a_part")]
+
+
 class Job(models.Model):
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -22,6 +40,7 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     key = models.CharField(max_length=200, db_index=True, help_text="The same work has the same key.")
     lane = models.CharField(max_length=100, blank=True, help_text="Jobs in one lane run one at a time.")
+    queue = models.CharField(max_length=10, choices=Queue, default=Queue.HEAVY)
     topic = models.CharField(max_length=100, blank=True, db_index=True, help_text="What the job is about.")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 

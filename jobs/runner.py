@@ -93,10 +93,8 @@ def sweep() -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since).order_by("pk"):
         _lose(Run(job), "Its worker stopped.")
     unsent = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
-    for job_id in (
-        Job.objects.filter(unsent, state=Job.State.QUEUED).order_by("pk").values_list("pk", flat=True)
-    ):
-        send_after_commit(job_id)
+    for job in Job.objects.filter(unsent, state=Job.State.QUEUED).order_by("pk").only("queue"):
+        send_after_commit(job)
 
 
 def run_sweeps() -> None:

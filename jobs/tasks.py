@@ -1,6 +1,22 @@
-from celery import shared_task
+import threading
+from typing import Any
 
-from jobs import runner
+from celery import shared_task
+from celery.signals import beat_init, worker_ready
+
+from jobs import health, runner
+
+_sweeping = threading.Lock()
+
+
+@beat_init.connect
+def _scheduler_started(**_: Any) -> None:
+    health.keep_beating(["scheduler"])
+
+
+@worker_ready.connect
+def _worker_started(sender: Any, **_: Any) -> None:
+    health.keep_beating(list(sender.app.amqp.queues.consume_from))
 
 
 @shared_task(name="jobs.run")
@@ -13,4 +29,10 @@ def run(job_id: int) -> None:
 
 @shared_task(name="jobs.sweep")
 def sweep() -> None:
-    runner.run_sweeps()
+    # Slow sweeps would otherwise pile up on the threads that short jobs need.
+    if _sweeping.acquire(blocking=False):
+        try:
+            runner.run_sweeps()
+            health.beat("sweeps")
+        finally:
+            _sweeping.release()

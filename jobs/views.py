@@ -1,5 +1,6 @@
+from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
@@ -7,7 +8,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.models import Project
 from accounts.pages import Request, load
 from accounts.permissions import Permission
-from jobs import actions
+from jobs import actions, health
 from jobs.models import Job
 
 
@@ -23,7 +24,15 @@ def job(request: Request, pk: int) -> HttpResponse:
     job = load(request, Job, pk, Permission.READ)
     if request.htmx and job.result_url:
         return HttpResponseClientRedirect(job.result_url)
-    return render(request, "jobs/job.html", {"job": job})
+    unattended = job.state == Job.State.QUEUED and not health.alive()[job.queue]
+    return render(request, "jobs/job.html", {"job": job, "unattended": unattended})
+
+
+@login_not_required
+def readyz(request: HttpRequest) -> HttpResponse:
+    parts = health.alive()
+    ready = all(parts.values())
+    return JsonResponse({"ok": ready, "parts": parts}, status=200 if ready else 503)
 
 
 @require_POST

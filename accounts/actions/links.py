@@ -5,17 +5,19 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts import mail
 from accounts.actions.projects import grant, role_names
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.evidence import digest
-from accounts.models import Link, Project, User
-from accounts.permissions import Permission, require
+from accounts.models import Link, Project, Role, User
+from accounts.permissions import Permission, permissions, require
 
 
 def _issue(purpose: str, **fields: Any) -> str:
@@ -36,10 +38,55 @@ def replace(purpose: str, user: User | None = None) -> str:
     return _issue(purpose, user=user)
 
 
+def record_everywhere(actor: User | None, action: str, user: User, summary: str) -> None:
+    """Who could act as a person matters to each of their projects."""
+    projects: list[Project | None] = [*Project.objects.filter(memberships__user=user).distinct()]
+    for project in projects or [None]:
+        record(actor, action, user, summary, project=project)
+
+
 @transaction.atomic
 def recover(user: User) -> str:
-    record(None, "password.reset_offered", user, f"Made a reset link for {user} from the command line.")
+    summary = f"Made a reset link for {user} from the command line."
+    record_everywhere(None, "password.reset_offered", user, summary)
     return replace(Link.Purpose.RESET, user)
+
+
+@transaction.atomic
+def offer_reset(project: Project, user: User, *, actor: User) -> str:
+    """Let a member set a new password. Gives the link's path, or "" if it went to them by email.
+
+    Whoever sees the link can act as its owner, so an admin sees it only if that gains them no access.
+    """
+    require(actor, Permission.ADMINISTER, project)
+    if user.simulated or not permissions(user, project):
+        raise Refused(f"{user} has no password here.")
+    if user.identities.filter(issuer=settings.OIDC_ISSUER).exists():
+        raise Refused(f"{user} uses single sign-on, so their password is reset with its provider.")
+    own = actor.memberships.filter(role=Role.ADMIN).values("project")
+    beyond = user.memberships.exclude(project__in=own).exists() or (user.is_owner and user != actor)
+    if beyond and not mail.is_set_up():
+        raise Refused(
+            f"{user} has access that you do not administer. "
+            "Whoever runs Evenhand can make their link with `evenhand recover`."
+        )
+    how = "Emailed a reset link to" if mail.is_set_up() else "Made a reset link for"
+    record_everywhere(actor, "password.reset_offered", user, f"{how} {user}.")
+    path = replace(Link.Purpose.RESET, user)
+    if not mail.is_set_up():
+        return path
+    transaction.on_commit(lambda: mail.reset(user, path))
+    return ""
+
+
+@transaction.atomic
+def ask_for_reset(email: str) -> None:
+    """Email a reset link, if that address has an account with a password. The asker is not told which."""
+    people = User.objects.filter(is_active=True, simulated=False)
+    if user := people.exclude(identities__issuer=settings.OIDC_ISSUER).filter(email=email.lower()).first():
+        record(None, "password.reset_asked", user, f"Someone asked for a reset link for {user}.")
+        path = _issue(Link.Purpose.RESET, user=user)
+        transaction.on_commit(lambda: mail.reset_unobserved(user, path))
 
 
 @transaction.atomic
@@ -58,7 +105,7 @@ def withdraw(project: Project, link_id: int, *, actor: User) -> None:
 
 
 def _spend(link: Link) -> None:
-    if not Link.objects.filter(pk=link.pk).delete()[0]:
+    if not Link.objects.filter(pk=link.pk, expires_at__gt=timezone.now()).delete()[0]:
         raise Refused("This link has just been used. Ask for a new one.")
 
 
@@ -70,7 +117,7 @@ def join(link: Link, user: User) -> None:
     record(user, "member.joined", link.project, f"Joined as {role_names(link.roles)}.")
 
 
-def sign_up(link: Link, *, name: str, email: str, password: str) -> User:
+def sign_up(link: Link, *, name: str, email: str, password: str | None) -> User:
     """Create an account from an invitation, or the workspace's first from the set-up link."""
     # Hashing is slow, so it happens before the write lock is taken.
     defaults = {"name": name, "password": make_password(password), "is_owner": link.project is None}
@@ -91,6 +138,13 @@ def reset_password(link: Link, password: str) -> User:
     link.user.set_password(password)
     with transaction.atomic():
         _spend(link)
-        link.user.save(update_fields=["password"])
-        record(link.user, "password.reset", link.user, "Set a new password.")
+        save_password(link.user, "password.reset", "Set a new password from a reset link.")
     return link.user
+
+
+@transaction.atomic
+def save_password(user: User, action: str, summary: str) -> None:
+    """Store the password that has been set on `user`, which ends their other sessions and reset links."""
+    user.save(update_fields=["password"])
+    Link.objects.filter(purpose=Link.Purpose.RESET, user=user).delete()
+    record_everywhere(user, action, user, summary)

@@ -44,7 +44,10 @@ def set_roles(project: Project, user: User, roles: Collection[str], *, actor: Us
     """Replace a member's roles. With none they leave the project, and their work stays."""
     project = locked(project)
     require(actor, Permission.ADMINISTER, project)
-    project.memberships.filter(user=user).exclude(role__in=roles).delete()
+    lost = project.memberships.filter(user=user).exclude(role__in=roles)
+    if user != actor and lost.filter(role=Role.MANAGER).exists():
+        record(actor, "manager.removed", user, f"Took the role of manager from {user}.", project=project)
+    lost.delete()
     grant(project, user, roles)
     if not project.memberships.filter(role=Role.ADMIN).exists():
         raise Refused("A project needs an admin. Make someone else an admin first.")

@@ -2,15 +2,17 @@ from collections import defaultdict
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_POST
 
+from accounts import mail
 from accounts.actions import links, projects
+from accounts.errors import Refused
 from accounts.forms import InviteForm, ProjectForm, RolesForm, StandardsForm
 from accounts.models import Project, Role, User
 from accounts.pages import Request, bind, form_page, load, posted
@@ -30,28 +32,54 @@ def new_project(request: Request) -> HttpResponse:
 
 def people(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.ADMINISTER)
-    form, invitation = bind(request, InviteForm), ""
-    if form.is_valid():
-        invitation = _address(request) + links.invite(project, **form.cleaned_data, actor=request.user)
-        form = InviteForm(label_suffix="")
+    form = bind(request, InviteForm)
+    if not form.is_valid():
+        return _people_page(request, project, form=form)
+    roles, email = form.cleaned_data["roles"], form.cleaned_data.get("email", "")
+    path = links.invite(project, roles, form.cleaned_data["note"] or email[:100], actor=request.user)
+    if email:
+        try:
+            mail.invitation(email, path, project, projects.role_names(roles), request.user)
+        except Refused as refusal:
+            messages.error(request, f"{refusal} You can pass the link on yourself.")
+        else:
+            messages.success(request, f"Sent an invitation to {email}.")
+            return redirect("people", pk)
+    advice = "Send it to one person. It works once, for seven days, and is shown only now."
+    return _people_page(request, project, link=_address(request) + path, label="Invitation link", advice=advice)
+
+
+@require_POST
+def offer_reset(request: Request, pk: int, user_id: int) -> HttpResponse:
+    project = load(request, Project, pk, Permission.ADMINISTER)
+    member: User = get_object_or_404(people_who(Permission.VIEW, project), pk=user_id)
+    if path := links.offer_reset(project, member, actor=request.user):
+        label = f"Reset link for {member}"
+        advice = "Give it to them alone. It works once, for a day, and is shown only now."
+        return _people_page(request, project, link=_address(request) + path, label=label, advice=advice)
+    messages.success(request, f"Sent a reset link to {member.email}.")
+    return redirect("people", pk)
+
+
+def _people_page(request: Request, project: Project, **shown: object) -> HttpResponse:
     members = defaultdict(list)
     for membership in project.memberships.select_related("user").order_by("user__name"):
         members[membership.user].append(membership.role)
     context = {
-        "form": form,
-        "invitation": invitation,
+        "form": InviteForm(label_suffix=""),
         "members": list(members.items()),
         "roles": Role.choices,
         "waiting": project.links.filter(expires_at__gt=timezone.now()).order_by("pk"),
     }
-    return render(request, "accounts/people.html", context)
+    response = render(request, "accounts/people.html", context | shown)
+    add_never_cache_headers(response)
+    return response
 
 
 def _address(request: Request) -> str:
     """This site as a colleague would reach it, which is not by loopback."""
-    if split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS and settings.ADDRESS_FILE.exists():
-        return settings.ADDRESS_FILE.read_text()
-    return f"{request.scheme}://{request.get_host()}"
+    local = split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS
+    return settings.PUBLIC_URL or (local and mail.site_address()) or f"{request.scheme}://{request.get_host()}"
 
 
 @require_POST
@@ -93,12 +121,4 @@ def standards(request: Request, pk: int) -> HttpResponse:
         title="Standards",
         lead="What the gate and the audit ask for. Only a manager can loosen them. Every change is logged.",
         button="Save standards",
-    )
-
-
-def events(request: Request, pk: int) -> HttpResponse:
-    project = load(request, Project, pk, Permission.READ)
-    log = project.events.select_related("actor").order_by("-pk")
-    return render(
-        request, "accounts/events.html", {"page": Paginator(log, 50).get_page(request.GET.get("page"))}
     )
