@@ -15,7 +15,9 @@ logger = logging.getLogger(__name__)
 
 def site_address() -> str:
     """Never a request's Host header, by which a stranger could send someone's link to a site of their own."""
-    return settings.PUBLIC_URL or (settings.ADDRESS_FILE.read_text() if settings.ADDRESS_FILE.exists() else "")
+    return settings.PUBLIC_URL or (
+        settings.ADDRESS_FILE.read_text() if settings.ADDRESS_FILE.exists() else ""
+    )
 
 
 def is_set_up() -> bool:
@@ -29,7 +31,7 @@ def _send(to: str, subject: str, body: str) -> None:
     except (OSError, ValueError) as error:
         logger.warning("An email was not sent: %s", type(error).__name__)
         raise Refused(
-            f"The email was not sent ({type(error).__name__}). Whoever runs Evenhand can check its mail server."
+            f"The email was not sent ({type(error).__name__}). Have the site's mail settings checked."
         ) from None
 
 

@@ -32,7 +32,9 @@ def _client(request: HttpRequest) -> str:
 def _names(request: HttpRequest, purpose: str, email: str) -> dict[str, str]:
     """Hashed, as people type passwords into the wrong field."""
     names = {"account": email.lower(), "client": _client(request)}
-    return {field: salted_hmac(purpose, name, algorithm="sha256").hexdigest() for field, name in names.items()}
+    return {
+        field: salted_hmac(purpose, name, algorithm="sha256").hexdigest() for field, name in names.items()
+    }
 
 
 def count(request: HttpRequest, purpose: str, email: str) -> None:

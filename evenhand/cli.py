@@ -7,11 +7,21 @@ from importlib.metadata import version
 HELP = """\
 usage: evenhand COMMAND [OPTIONS]
 
-  serve       Run the site, a worker and the scheduler. Add --demo for a guided example.
+  serve       Run the site, its workers and the scheduler. Add --demo for a guided example.
   demo        Build the demo workspace and exit.
   recover     Print a link that sets a new password for someone who is locked out.
-  fetch       Download the language model ahead of its first use.
+  fetch       Download the language models ahead, as for a machine with no network.
   agreement   Run the kappa gate on a file of labels.
+  swap        Rewrite each line's pronouns and verbs.
+  highlight   Mark what the live or starter models flag in each line.
+  train       Try a classifier on labelled rows, and store nothing.
+  audit       Audit a model for parity on a suite of templates.
+  mask        Replace each name with <PERSON>.
+  backup      Write the whole workspace to one file, while people work.
+  restore     Fill an empty workspace from a backup.
+  prepare     Migrate the workspace, ahead of `start`.
+  start       Run one part of the site: web, worker or scheduler.
+  ready       Say whether the workers and the scheduler are alive.
 
 `evenhand COMMAND --help` gives a command's options. `evenhand help` adds Django's own commands.\
 """

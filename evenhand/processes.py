@@ -1,4 +1,4 @@
-"""The web server, worker and scheduler of `serve`, each in a process group of its own."""
+"""The web server, workers and scheduler. `serve` runs each in a process group of its own."""
 
 import os
 import signal
@@ -6,11 +6,14 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from contextlib import suppress
 from importlib import import_module
 
 GRACE_SECONDS = 3
 CELERY = ["celery.__main__:main", "--quiet", "--app", "evenhand.celery"]
+BEAT = [*CELERY, "beat"]
+AT_ONCE = {"heavy": 2, "short": 3}
 
 
 class Process:
@@ -53,15 +56,19 @@ def prepare_broker() -> None:
         raise CommandError(f"Cannot reach the broker in CELERY_BROKER_URL: {error}", returncode=2) from None
 
 
-def start_web(host: str, port: int) -> Process:
-    address = ["--interface", "wsgi", "--host", host, "--port", str(port)]
+def web(host: str, port: int, processes: int = 1) -> list[str]:
+    address = ["--interface", "wsgi", "--host", host, "--port", str(port), "--workers", str(processes)]
     options = ["--blocking-threads", "8", "--no-ws", "--log-level", "error"]
-    return Process("web server", ["granian.cli:entrypoint", *address, *options, "evenhand.wsgi:application"])
+    return ["granian.cli:entrypoint", *address, *options, "evenhand.wsgi:application"]
+
+
+def worker(queue: str, jobs: int | None = None) -> list[str]:
+    alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    return [*CELERY, "worker", "--queues", queue, "--concurrency", str(jobs or AT_ONCE[queue]), *alone]
 
 
 def start_jobs() -> list[Process]:
-    alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-    return [Process("worker", [*CELERY, "worker", *alone]), Process("scheduler", [*CELERY, "beat"])]
+    return [*(Process(f"{queue} worker", worker(queue)) for queue in AT_ONCE), Process("scheduler", BEAT)]
 
 
 def stop_all(processes: list[Process]) -> None:
@@ -83,6 +90,8 @@ def _die_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    # `serve` says this once, before its link. Each worker would say it again, after.
+    warnings.filterwarnings("ignore", "\\s*You're running the worker with superuser privileges")
     sys.argv = sys.argv[1:]
     module, function = sys.argv[0].split(":")
     getattr(import_module(module), function)()

@@ -8,6 +8,7 @@ import dj_database_url
 from platformdirs import user_data_path
 
 from evenhand.api_settings import *  # noqa: F403
+from evenhand.site_settings import *  # noqa: F403
 
 DEMO = bool(os.environ.get("EVENHAND_DEMO"))
 DATA_DIR = (
@@ -22,9 +23,14 @@ ADDRESS_FILE = DATA_DIR / "address"
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
 
 DEBUG = False
-SECRET_KEY = SECRET_KEY_FILE.read_text() if SECRET_KEY_FILE.exists() else ""
-LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS = os.environ.get("EVENHAND_ALLOWED_HOSTS", ",".join(LOOPBACK_HOSTS)).split(",")
+SECRET_KEY = os.environ.get("EVENHAND_SECRET_KEY", "")
+SECRET_KEY_IS_GIVEN = bool(SECRET_KEY)
+if SECRET_KEY_IS_GIVEN and (len(SECRET_KEY) < 50 or len(set(SECRET_KEY)) < 5):
+    raise SystemExit(
+        "EVENHAND_SECRET_KEY needs 50 or more random characters, as from `openssl rand -hex 32`."
+    )
+if not SECRET_KEY_IS_GIVEN and SECRET_KEY_FILE.exists():
+    SECRET_KEY = SECRET_KEY_FILE.read_text()
 # The only hosts that outside models and drafting may be called on, each as `host` or `host:port`.
 MODEL_HOSTS = os.environ.get("EVENHAND_MODEL_HOSTS", "").replace(",", " ").split()
 
@@ -51,6 +57,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "accounts.middleware.PolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -129,13 +136,16 @@ SWEEPS = [
     "retraining.sweep.sweep",
     *(["evenhand.demo.story.sweep"] if DEMO else []),
     "jobs.runner.sweep",
+    "jobs.health.sweep",
+    "accounts.chain.sweep",
     "monitoring.delivery.sweep",
 ]
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {"discreet": {"()": "evenhand.logs.Discreet"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     # Django would log every refused request's path, and a one-time link's path is its secret.
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},

@@ -10,7 +10,9 @@ if PUBLIC_URL and (_site.scheme not in ("http", "https") or not _site.hostname o
 
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 _own = [f"[{_site.hostname}]" if ":" in _site.hostname else _site.hostname] if _site.hostname else []
-ALLOWED_HOSTS = os.environ.get("EVENHAND_ALLOWED_HOSTS", "").replace(",", " ").split() or _own + LOOPBACK_HOSTS
+ALLOWED_HOSTS = (
+    os.environ.get("EVENHAND_ALLOWED_HOSTS", "").replace(",", " ").split() or _own + LOOPBACK_HOSTS
+)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 
 # An https address means that a proxy ends TLS, and that only it can reach the web server.

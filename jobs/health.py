@@ -1,4 +1,4 @@
-"""Signs of life from the workers and the scheduler, kept in the database so that any machine can read them."""
+"""Signs of life from the workers and the scheduler, kept in the database for any machine to read."""
 
 import logging
 import socket

@@ -13,6 +13,11 @@ from pathlib import Path
 workspace = Path(tempfile.mkdtemp(prefix="evenhand-test-"))
 atexit.register(shutil.rmtree, workspace, ignore_errors=True)
 (workspace / "secret_key").write_text("for tests only")
+for name in list(os.environ):
+    if name.startswith(
+        ("EVENHAND_S3_", "EVENHAND_SMTP_", "EVENHAND_OIDC_", "EVENHAND_SECRET_", "EVENHAND_URL")
+    ):
+        del os.environ[name]
 os.environ.update(
     EVENHAND_DATA_DIR=str(workspace),
     EVENHAND_DEMO="",

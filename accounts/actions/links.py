@@ -38,6 +38,11 @@ def replace(purpose: str, user: User | None = None) -> str:
     return _issue(purpose, user=user)
 
 
+def for_first_admin() -> str:
+    """The path of a new set-up link, or "" once the workspace has an account."""
+    return "" if User.objects.filter(simulated=False).exists() else replace(Link.Purpose.SETUP)
+
+
 def record_everywhere(actor: User | None, action: str, user: User, summary: str) -> None:
     """Who could act as a person matters to each of their projects."""
     projects: list[Project | None] = [*Project.objects.filter(memberships__user=user).distinct()]

@@ -35,6 +35,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Attempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("account", models.CharField(db_index=True, max_length=64)),
+                ("client", models.CharField(db_index=True, max_length=64)),
+                ("made_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Chain",
+            fields=[
+                (
+                    "log",
+                    models.BigIntegerField(
+                        help_text="A project's id, or 0 for the workspace.", primary_key=True, serialize=False
+                    ),
+                ),
+                ("length", models.PositiveIntegerField(default=0)),
+                ("head", models.CharField(blank=True, max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Project",
             fields=[
                 (
@@ -98,7 +125,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Event",
+            name="Identity",
             fields=[
                 (
                     "id",
@@ -106,32 +133,22 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("action", models.CharField(max_length=50)),
-                ("subject", models.CharField(max_length=100)),
-                ("url", models.CharField(blank=True, max_length=200)),
-                ("summary", models.TextField()),
+                ("issuer", models.CharField(max_length=500)),
+                ("subject", models.CharField(max_length=255)),
                 (
-                    "actor",
+                    "user",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="identities",
                         to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="events",
-                        to="accounts.project",
                     ),
                 ),
             ],
             options={
-                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(fields=("issuer", "subject"), name="identity_has_one_account"),
+                    models.UniqueConstraint(fields=("issuer", "user"), name="account_has_one_identity"),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -176,6 +193,53 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("user", "project", "role"), name="role_held_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("action", models.CharField(max_length=50)),
+                ("subject", models.CharField(max_length=100)),
+                ("url", models.CharField(blank=True, max_length=200)),
+                ("summary", models.TextField()),
+                ("sha256", models.CharField(help_text="Of the fields above.", max_length=64)),
+                (
+                    "position",
+                    models.PositiveIntegerField(
+                        help_text="In its log's chain, once it has joined.", null=True
+                    ),
+                ),
+                ("chain_hash", models.CharField(blank=True, max_length=64)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="accounts.project",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("position", "project"), name="one_event_in_a_place")
                 ],
             },
         ),

@@ -46,7 +46,9 @@ def people(request: Request, pk: int) -> HttpResponse:
             messages.success(request, f"Sent an invitation to {email}.")
             return redirect("people", pk)
     advice = "Send it to one person. It works once, for seven days, and is shown only now."
-    return _people_page(request, project, link=_address(request) + path, label="Invitation link", advice=advice)
+    return _people_page(
+        request, project, link=_address(request) + path, label="Invitation link", advice=advice
+    )
 
 
 @require_POST
@@ -79,7 +81,9 @@ def _people_page(request: Request, project: Project, **shown: object) -> HttpRes
 def _address(request: Request) -> str:
     """This site as a colleague would reach it, which is not by loopback."""
     local = split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS
-    return settings.PUBLIC_URL or (local and mail.site_address()) or f"{request.scheme}://{request.get_host()}"
+    return (
+        settings.PUBLIC_URL or (local and mail.site_address()) or f"{request.scheme}://{request.get_host()}"
+    )
 
 
 @require_POST

@@ -14,6 +14,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Pulse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("part", models.CharField(max_length=20)),
+                ("host", models.CharField(max_length=255)),
+                ("seen_at", models.DateTimeField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("part", "host"), name="one_pulse_for_a_part")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -38,6 +57,12 @@ class Migration(migrations.Migration):
                     "lane",
                     models.CharField(
                         blank=True, help_text="Jobs in one lane run one at a time.", max_length=100
+                    ),
+                ),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("short", "Short"), ("heavy", "Heavy")], default="heavy", max_length=10
                     ),
                 ),
                 (

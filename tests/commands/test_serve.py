@@ -41,7 +41,7 @@ def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
     os.kill(worker, signal.SIGKILL)
     wait_for(lambda: "started again" in site.log.read_text())
     groups = site.children().values()
-    assert len(groups) == 3
+    assert len(groups) == 4
     site.stop()
     wait_for(lambda: not any(map(alive, groups)), 5)
 

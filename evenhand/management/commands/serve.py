@@ -11,7 +11,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
 from accounts.actions import links
-from accounts.models import Link, User
+from accounts.models import Link
 from evenhand import processes, workspace
 from evenhand.demo import cast
 
@@ -19,7 +19,7 @@ EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Command(BaseCommand):
-    help = "Migrate the workspace, then run the web server, a worker and the scheduler until Ctrl-C."
+    help = "Migrate the workspace, then run the web server, two workers and the scheduler until Ctrl-C."
     requires_system_checks = []
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> Any:
@@ -39,26 +39,32 @@ class Command(BaseCommand):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: stopping.set())
 
+        if os.geteuid() == 0:
+            self.stderr.write(
+                "Evenhand is running as root. An ordinary account is safer.", self.style.WARNING
+            )
         with workspace.opened():
             way_in = self.way_in(demo)
             here = EVERY_INTERFACE.get(host, host)
             address = _url(socket.gethostname() if host in EVERY_INTERFACE else host, port)
-            settings.ADDRESS_FILE.write_text(address)
-            if host not in ("127.0.0.1", "localhost", "::1"):
+            settings.ADDRESS_FILE.write_text(settings.PUBLIC_URL or address)
+            if host not in ("127.0.0.1", "localhost", "::1") and not settings.PUBLIC_URL:
                 # Colleagues may know this machine by any name.
                 os.environ.setdefault("EVENHAND_ALLOWED_HOSTS", "*")
-            processes.prepare_broker()
             connection.close()
 
-            running = [processes.start_web(bound, port), *processes.start_jobs()]
+            running = [processes.Process("web server", processes.web(bound, port))]
             try:
+                processes.prepare_broker()
                 while not _answers(EVERY_INTERFACE.get(bound, bound), port):
                     if running[0].popen.poll() is not None:
                         raise CommandError("The web server did not start; its error is above.")
                     if stopping.wait(0.05):
                         return
-                self.stdout.write(f"\n{way_in.format(url=_url(here, port))}\n\n")
-                if host in EVERY_INTERFACE:
+                # Only now, so that they do not slow the web server's start on a small machine.
+                running += processes.start_jobs()
+                self.stdout.write(f"\n{way_in.format(url=settings.PUBLIC_URL or _url(here, port))}\n\n")
+                if host in EVERY_INTERFACE and not settings.PUBLIC_URL:
                     self.stdout.write(f"Colleagues reach it at {address}, over plain HTTP.")
                 self.stdout.write(f"The workspace is {settings.DATA_DIR}. Ctrl-C stops Evenhand.")
                 self.stdout.flush()
@@ -73,8 +79,7 @@ class Command(BaseCommand):
         if demo:
             path = links.replace(Link.Purpose.DEMO, user=cast.assemble())
             return "Open the demo with this link, which signs you in:\n\n    {url}" + path
-        if not User.objects.filter(simulated=False).exists():
-            path = links.replace(Link.Purpose.SETUP)
+        if path := links.for_first_admin():
             return "Create the first admin with this link, which works once:\n\n    {url}" + path
         return "Evenhand is running at\n\n    {url}/"
 

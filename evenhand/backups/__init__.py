@@ -1,0 +1,1 @@
+"""A whole workspace as one ZIP file: a manifest, each table as JSON Lines, and the stored files."""
