@@ -28,8 +28,9 @@ def models_after(migrations: Collection[Migration]) -> list[type[Model]]:
 
 def move_to(migrations: Collection[Migration]) -> None:
     """Give an empty database exactly these migrations."""
+    last = dict(sorted(migrations))
+    # Django runs no plan that goes both ways.
     for app in sorted({app for app, _ in applied() - set(migrations)}):
-        last = max((name for other, name in migrations if other == app), default=None)
-        MigrationExecutor(connection).migrate([(app, last)])
-    if missing := set(migrations) - applied():
-        MigrationExecutor(connection).migrate(sorted(missing))
+        MigrationExecutor(connection).migrate([(app, last.get(app))])
+    if set(migrations) - applied():
+        MigrationExecutor(connection).migrate(list(last.items()))

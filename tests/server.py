@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import requests
 
 EVENHAND = str(Path(sys.executable).with_name("evenhand"))
 
@@ -22,6 +23,12 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, f"Waited {seconds} s in vain"
         time.sleep(0.05)
     return result
+
+
+def submit(url, **fields):
+    browser = requests.Session()
+    browser.get(url)
+    return browser.post(url, {**fields, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
 
 
 def database_url(name):
@@ -43,6 +50,7 @@ class Site:
         self.folder = folder
         self.environment = {**os.environ, "EVENHAND_DATA_DIR": str(folder / "workspace"), **environment}
         del self.environment["DJANGO_SETTINGS_MODULE"]
+        self.environment["PYTHONPATH"] = str(Path(__file__).parents[1])
         self.process = None
 
     def run(self, *arguments):
@@ -54,6 +62,15 @@ class Site:
             text=True,
             timeout=300,
         )
+
+    def shell(self, code):
+        result = self.run("shell", "--verbosity", "0", "--command", code)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    def fill(self):
+        """Make the workspace, with the standing cast, some labels, a stored file and a waiting job."""
+        self.shell("from tests.filling import fill; fill()")
 
     def start(self, *options):
         """Start serving, and return the link that it prints."""
@@ -83,7 +100,7 @@ class Site:
 
 
 @contextmanager
-def _services():
+def services():
     """Settings for an empty database and queue, when the tests run on PostgreSQL and Redis."""
     if not os.environ.get("TEST_DATABASE_URL"):
         yield {}
@@ -101,7 +118,7 @@ def _services():
 
 @pytest.fixture
 def site(tmp_path):
-    with _services() as environment:
+    with services() as environment:
         site = Site(tmp_path, **environment)
         yield site
         site.stop()

@@ -10,6 +10,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
+
+pytest.register_assert_rewrite("tests.route_walk")
 workspace = Path(tempfile.mkdtemp(prefix="evenhand-test-"))
 atexit.register(shutil.rmtree, workspace, ignore_errors=True)
 (workspace / "secret_key").write_text("for tests only")

@@ -3,11 +3,13 @@
 import re
 
 import pytest
+from django.apps import apps
 from django.conf import settings
-from django.test import Client, override_settings
-from django.urls import get_resolver, reverse
+from django.db.models import CharField, TextField, Value
+from django.db.models.functions import Concat
+from django.test import override_settings
 
-from accounts.actions.projects import create_project, grant
+from accounts.actions.projects import grant
 from accounts.models import Role
 from annotation.models import Label
 from audits.actions.mismatches import send_to_labelling
@@ -15,7 +17,7 @@ from audits.models import Audit, Finding, Template
 from evenhand.demo import cast as players
 from evenhand.demo import story
 from tests.cast import finish_jobs, person, signed_in
-from tests.routes import OUTSIDE_PROJECTS, ROWS, RULES
+from tests.route_walk import TestRoutes  # noqa: F401
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +35,6 @@ def _in_the_demo(demo, db):
 
 def as_role(role):
     return signed_in(players.member(role))
-
-
-def routes(patterns=None):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        yield from routes(pattern.url_patterns) if hasattr(pattern, "url_patterns") else [pattern]
 
 
 def test_the_audit_finds_the_legacy_models_disparity_and_the_retrain_closes_it():
@@ -84,31 +81,6 @@ def test_a_real_person_in_the_demo_cannot_switch_roles(demo):
     assert signed_in(guest).post("/demo/switch/", {"role": "admin"}).status_code == 404
 
 
-def test_every_route_has_a_rule():
-    assert {route.name for route in routes()} == RULES.keys() | OUTSIDE_PROJECTS
-
-
-@pytest.mark.parametrize(
-    "route", [route for route in routes() if route.name in RULES], ids=lambda route: route.name
-)
-def test_a_route_serves_its_roles_alone(demo, route):
-    ids = dict.fromkeys(route.pattern.converters, players.member("a").pk)
-    row = ROWS[str(route.pattern).partition("/")[0]](demo)
-    url = reverse(route.name, kwargs={**ids, "pk": row.pk})
-    outsider = person("Outsider", is_owner=True)
-    create_project("Elsewhere", actor=outsider)
-
-    def status(client):
-        response = client.get(url)
-        return (client.post(url) if response.status_code == 405 else response).status_code
-
-    assert Client().post(url).url.startswith("/login/")
-    assert status(signed_in(outsider)) == 404
-    statuses = {role: status(as_role(role)) for role in Role.values}
-    assert {role for role, code in statuses.items() if code != 403} == RULES[route.name]
-    assert set(statuses.values()) <= {200, 302, 403}
-
-
 @pytest.mark.parametrize("role", Role.values)
 def test_every_link_that_a_role_is_shown_works_and_no_page_shows_a_sealed_text(role):
     client, seen, waiting = as_role(role), set(), {"/"}
@@ -124,3 +96,31 @@ def test_every_link_that_a_role_is_shown_works_and_no_page_shows_a_sealed_text(r
         assert url.endswith("/rule/") or not [phrase for phrase in phrases if phrase in page.text], url
         waiting |= set(re.findall(r'<a [^>]*href="(/[^"#]*)', page.text)) - seen
     assert len(seen) > 1
+
+
+def test_what_people_typed_stays_text_and_no_page_needs_what_the_policy_forbids():
+    markup = """<x-typed a="'">"""
+    typed = {"name", "text", "title", "summary", "prompt", "reason", "note", "shown"}
+    for model in apps.get_models():
+        for field in model._meta.local_fields:
+            if field.name in typed and isinstance(field, CharField | TextField) and not field.choices:
+                longer = Concat(field.name, Value(markup), output_field=TextField())
+                model._base_manager.update(**{field.name: longer})
+    everyone = person("Everyone")
+    grant(players.question().project, everyone, Role.values)
+    client, seen, waiting, shown = signed_in(everyone), set(), {"/"}, 0
+    while waiting:
+        seen.add(url := waiting.pop())
+        page = client.get(url)
+        if not page["Content-Type"].startswith("text/html"):
+            continue
+        assert "<x-typed" not in page.text, url
+        shown += "&lt;x-typed" in page.text
+        if not page.get("Content-Disposition", "").startswith("attachment"):
+            assert "unsafe" not in page["Content-Security-Policy"], url
+            inline = (
+                r"<style|<script(?![^>]*(?: src=|application/json))|<[^<>]* (?:style|on[a-z]+|hx-on\S*)=\""
+            )
+            assert not re.search(inline, page.text), url
+        waiting |= set(re.findall(r'<a [^>]*href="(/[^"#?]*)', page.text)) - seen
+    assert shown > 20

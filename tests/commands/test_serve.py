@@ -1,5 +1,6 @@
 import os
 import re
+import secrets
 import signal
 import socket
 import subprocess
@@ -12,20 +13,16 @@ import requests
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.cast import PASSWORD
-from tests.server import alive, wait_for
+from tests.server import alive, submit, wait_for
 
 CHECKOUT = Path(__file__).parents[2]
-
-
-def submit(url, **fields):
-    browser = requests.Session()
-    browser.get(url)
-    return browser.post(url, {**fields, "csrfmiddlewaretoken": browser.cookies["csrftoken"]})
 
 
 def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
     link = site.start()
     assert requests.get(f"{site.url}/healthz").json() == {"ok": True}
+    wait_for(lambda: requests.get(f"{site.url}/readyz").ok)
+    assert site.log.read_text().rstrip().endswith("Ctrl-C stops Evenhand.")
     assert "/login/" in requests.get(site.url).url
     assert requests.get(site.url, headers={"Host": "elsewhere.test"}).status_code == 400
     assert "Welcome" in submit(link, name="Dee", email="dee@example.test", password=PASSWORD).text
@@ -70,13 +67,15 @@ def test_a_command_on_files_needs_no_workspace(site):
     assert not (site.folder / "workspace").exists()
 
 
-def test_the_web_process_imports_no_ml_library(site):
+def test_the_web_process_imports_no_ml_or_unused_library(site):
     code = "import sys, evenhand.wsgi, evenhand.urls, evenhand.celery, retraining.sweep; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], env=site.environment, capture_output=True, text=True
     )
     assert "evenhand.urls" in loaded.stdout.split()
-    assert not {"sklearn", "spacy", "scipy", "statsmodels", "pandas"} & set(loaded.stdout.split())
+    assert not {"sklearn", "spacy", "scipy", "statsmodels", "pandas", "authlib", "boto3"} & set(
+        loaded.stdout.split()
+    )
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -90,3 +89,22 @@ def test_the_demo_serves_from_a_built_wheel(site):
     assert requests.get(f"{site.url}/static/evenhand.css").status_code == 200
     assert (installed / "engine/starter/personality/suite.tsv").exists()
     assert (installed / "engine/language/data/bank.csv").exists()
+
+
+def test_behind_tls_the_deployment_check_is_clean(site):
+    site.environment |= {
+        "EVENHAND_URL": "https://evenhand.test",
+        "EVENHAND_SECRET_KEY": secrets.token_hex(32),
+    }
+    result = site.run("check", "--deploy", "--fail-level", "WARNING")
+    assert (result.returncode, "(0 silenced)" in result.stdout) == (0, True), result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("SECRET_KEY", "secret"), ("URL", "evenhand.test"), ("OIDC_ISSUER", "http://provider.test")],
+)
+def test_an_unsafe_setting_is_refused_by_name(site, name, value):
+    site.environment |= {"EVENHAND_OIDC_CLIENT_ID": "evenhand", f"EVENHAND_{name}": value}
+    result = site.run("check")
+    assert result.returncode and result.stderr.startswith(f"EVENHAND_{name} ")

@@ -24,3 +24,12 @@ def refuse(run):
     with run.finishing():
         record(None, "test.written", run.job, "")
         raise Refused("There is nothing to do.")
+
+
+def choke(run):
+    """Fail with errors whose messages quote something that a person wrote."""
+    text = run.job.project.questions.get().prompt
+    try:
+        float(text)
+    except ValueError as error:
+        raise KeyError(text) from error

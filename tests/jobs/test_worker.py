@@ -9,8 +9,8 @@ from django.db import connection
 
 from accounts.models import Event
 from evenhand import processes
-from jobs import actions
-from jobs.models import Job
+from jobs import actions, health
+from jobs.models import Job, Pulse, Queue
 from tests.cast import Cast
 from tests.server import database_url, wait_for
 
@@ -30,11 +30,9 @@ def worker(transactional_db, monkeypatch):
     processes.stop_all(running)
 
 
-def start(cast, folder):
+def start(cast, folder, key="test"):
     handler, arguments = "tests.jobs.handlers.wait_then_write", {"folder": str(folder)}
-    return actions.enqueue(
-        handler, arguments, project=cast.project, title="Test", key="test", actor=cast.admin
-    )
+    return actions.enqueue(handler, arguments, project=cast.project, title="Test", key=key, actor=cast.admin)
 
 
 def process_of(folder, attempt):
@@ -61,6 +59,21 @@ def test_a_job_survives_its_worker_and_its_own_process_being_killed_and_finishes
     job = wait_for(Job.objects.filter(state="done").first)
     assert "Its worker stopped. Starting again." in job.log
     assert Event.objects.filter(action="test.written").count() == 1
+
+
+def test_short_jobs_and_sweeps_do_not_wait_behind_heavy_ones(worker, tmp_path):
+    cast = Cast()
+    for number in range(processes.AT_ONCE["heavy"]):
+        (tmp_path / str(number)).mkdir()
+        start(cast, tmp_path / str(number), key=str(number))
+        process_of(tmp_path / str(number), 1)
+    options = {"project": cast.project, "title": "Test", "actor": None}
+    heavy = actions.enqueue("tests.jobs.handlers.write", {}, key="heavy", **options)
+    short = actions.enqueue("tests.jobs.handlers.write", {}, key="short", queue=Queue.SHORT, **options)
+    Pulse.objects.all().delete()
+    wait_for(Job.objects.filter(pk=short.pk, state="done").exists)
+    wait_for(lambda: all(health.alive().values()))
+    assert Job.objects.get(pk=heavy.pk).state == "queued"
 
 
 def test_cancelling_ends_the_jobs_process(worker, tmp_path):
