@@ -95,7 +95,7 @@ def test_a_backup_from_sqlite_is_served_by_the_files_commands_and_a_dead_part_is
         assert "Personality" in page.text
         # A new row's id follows the restored ones, and a worker runs the job that the backup left waiting.
         assert site.shell("print(Project.objects.create(name='Next').pk)") == "2"
-        wait_for(lambda: site.shell("print(Job.objects.get().state)") == "done")
+        wait_for(lambda: site.shell("print(Job.objects.get(key='test').state)") == "done")
         assert site.shell("from accounts.chain import check_chains; print(check_chains().ok)") == "True"
 
         running["worker"].kill()

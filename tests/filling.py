@@ -19,5 +19,5 @@ def fill():
         cast.admin.save()
         cast.upload(two_raters([[30, 1], [1, 30]]))
         default_storage.save("models/kept.bin", ContentFile(b"weights"))
-        Job.objects.all().delete()
+        Job.objects.update(state="cancelled")
         enqueue("tests.jobs.handlers.write", {}, project=cast.project, title="Test", key="test", actor=None)
