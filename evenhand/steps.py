@@ -10,13 +10,16 @@ from accounts.models import User
 from accounts.permissions import Permission, people_who
 from annotation.models import Gate, Label
 from annotation.queries import answers, work
-from audits.queries import current_suite, findings
+from audits.queries import awaits_scores, current_suite, findings
 from catalog.models import Dataset, Purpose, Question
 from catalog.queries import current_gold, current_release, live_version, overdue_since
 from engine.learning.comparison import MIN_PER_ANSWER
 from engine.parity.criteria import ENOUGH_PER_CLASS
 from jobs.models import Job
+from monitoring.inbox import question_notices
 from retraining.standing import Standing
+
+UNGATED = (Gate.State.LABELLING, Gate.State.SHUT)
 
 
 class Stage(StrEnum):
@@ -41,14 +44,15 @@ class Step:
     who: Permission | None = None
     post: bool = False
     barred: int | None = None
+    assignee: int | None = None
 
     def falls_to(self, user: User, held: set[Permission]) -> bool:
-        return self.who in held and user.pk != self.barred
+        return user.pk == self.assignee or (self.who in held and user.pk != self.barred)
 
 
 def steps(question: Question) -> list[Step]:
     """All that waits, the most pressing first. There is always at least one."""
-    sources = (_review, _model, _findings, _data, _batches, _failures)
+    sources = (_review, _scores, _model, _findings, _monitoring, _data, _batches, _failures)
     found = [step for source in sources for step in source(question)]
     if found:
         return found
@@ -58,6 +62,9 @@ def steps(question: Question) -> list[Step]:
                 Stage.LIVE, f"{release.version} is live.", "See the model", release.version.get_absolute_url()
             )
         ]
+    if not question.gates.exists() and question.project.items.exists():
+        text, url = "The project has texts to choose from.", reverse("build-batch", args=[question.pk])
+        return [Step(Stage.UPLOAD, text, "Build a batch", url, Permission.STEER)]
     text = "Upload more training texts to go on." if question.gates.exists() else "There are no texts yet."
     return [
         Step(Stage.UPLOAD, text, "Upload texts", reverse("upload", args=[question.pk]), Permission.ADMINISTER)
@@ -102,7 +109,26 @@ def _findings(question: Question) -> Iterator[Step]:
     for finding in findings(question):
         if finding.waiting:
             text = f"{finding}: {finding.result['headline']}"
-            yield Step(Stage.AUDIT, text, "Review the finding", finding.get_absolute_url(), Permission.DECIDE)
+            yield Step(
+                Stage.AUDIT,
+                text,
+                "Review the finding",
+                finding.get_absolute_url(),
+                Permission.DECIDE,
+                assignee=finding.assignee_id,
+            )
+
+
+def _scores(question: Question) -> Iterator[Step]:
+    for version in dict.fromkeys([live_version(question), question.versions.order_by("pk").last()]):
+        if version and awaits_scores(version):
+            text = f"{version} runs elsewhere, and its audit waits for a file of its scores."
+            url = reverse("model-scores", args=[version.pk])
+            yield Step(Stage.AUDIT, text, "Upload scores", url, Permission.ADMINISTER)
+
+
+def _monitoring(question: Question) -> Iterator[Step]:
+    return (Step(Stage.LIVE, *notice) for notice in question_notices(question))
 
 
 def _data(question: Question) -> Iterator[Step]:
@@ -136,11 +162,16 @@ def _running(question: Question, key: str) -> Job | None:
 
 
 def _batches(question: Question) -> Iterator[Step]:
-    gates = question.gates.filter(batch__next_round=None).exclude(state=Gate.State.OPEN)
+    gates = question.gates.filter(batch__next_round=None, state__in=UNGATED)
     for gate in gates.select_related("batch").order_by("-pk"):
         page = gate.get_absolute_url()
         if gate.state == Gate.State.SHUT and (latest := gate.latest):
             text = f"The gate of {gate} is shut. {latest.agreement['reason']}"
+            if (
+                not latest.agreement["items"]
+                and gate.labels.order_by("pk")[question.project.min_items - 1 :].exists()
+            ):
+                text = f"{gate} has labels that nobody has checked, and waits for a spot check."
             yield Step(Stage.GATE, text, "See the ways on", page, Permission.STEER)
         elif (linguists := work.linguists_for(gate.batch).count()) < gate.batch.raters_needed:
             text = f"{gate} needs {gate.batch.raters_needed} linguists, and {linguists} can label it blind."
@@ -193,5 +224,5 @@ def lacking(question: Question) -> list[Step]:
 
 def may_try(question: Question) -> bool:
     """Whether there are ungated labels that a trial could train on."""
-    ungated = question.gates.filter(batch__purpose=Purpose.TRAINING).exclude(state=Gate.State.OPEN)
+    ungated = question.gates.filter(batch__purpose=Purpose.TRAINING, state__in=UNGATED)
     return Label.objects.filter(gate__in=ungated).exists()

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),
     path("questions/<int:pk>/", views.question, name="question"),
+    path("projects/<int:pk>/settings/", views.project_settings, name="project-settings"),
     path("demo/switch/", tour.switch_role, name="demo-switch"),
     path("demo/tour/<int:number>/", tour.go, name="demo-tour"),
     path("", include("api.urls")),

@@ -13,11 +13,28 @@ from accounts.permissions import Permission, may_create_projects, permissions
 from annotation.queries import work
 from annotation.queries.answers import revision
 from audits import queries as audits
+from audits.models import Audit
 from catalog.models import Dataset, Purpose, Question
 from catalog.queries import current_gold, current_release, live_version
 from evenhand import steps
 from evenhand.steps import Stage, Step
 from jobs.models import ACTIVE
+from monitoring.inbox import own_notices
+
+# Each page of settings: its name, what it is for, its route, and who may open it.
+SETTINGS = [
+    ("People", "Invite colleagues and set their roles.", "people", Permission.ADMINISTER),
+    ("Standards", "The kappa threshold and the audit's margins.", "standards", Permission.STEER),
+    ("Audit dimensions", "Groups to test besides gender and race.", "dimensions", Permission.STEER),
+    ("API tokens", "Keys for programs that act for you.", "tokens", Permission.VIEW),
+    (
+        "Privacy and retraining",
+        "What is kept of served text, and when to retrain.",
+        "monitoring-policy",
+        Permission.ADMINISTER,
+    ),
+    ("Notices", "Email and webhooks for alerts and findings.", "notices", Permission.ADMINISTER),
+]
 
 
 @login_not_required
@@ -45,13 +62,13 @@ def _overview(question: Question, user: User, held: set[Permission]) -> dict[str
 def _own_work(project: Project, user: User, held: set[Permission]) -> list[Step]:
     """A rater's inbox gives counts alone: a batch's name would give its purpose away."""
     found = []
-    if Permission.LABEL in held and (count := work.waiting_for(user, project)):
+    if count := work.waiting_for(user, project):
         text = f"{count:,} text{pluralize(count)} to label."
         found.append(Step(Stage.LABEL, text, "Start labelling", reverse("desk", args=[project.pk])))
     if Permission.ADJUDICATE in held and (count := len(work.disputes(project))):
         text = f"{count:,} disagreement{pluralize(count)} to rule on."
         found.append(Step(Stage.GATE, text, "Start ruling", reverse("adjudicate", args=[project.pk])))
-    return found
+    return [*found, *(Step(Stage.LIVE, *notice) for notice in own_notices(project, held))]
 
 
 def home(request: Request) -> HttpResponse:
@@ -74,6 +91,7 @@ def home(request: Request) -> HttpResponse:
                 "can": switches(held),
                 "questions": questions,
                 "overviews": overviews,
+                "audited": reads and Audit.objects.filter(version__question__project=project).exists(),
                 "jobs": list(project.jobs.filter(state__in=ACTIVE).order_by("pk")) if reads else [],
             }
         )
@@ -114,5 +132,16 @@ def question(request: Request, pk: int) -> HttpResponse:
         "suite": audits.current_suite(question),
         "any_gated": bool(revision(question, [Purpose.TRAINING])),
         "may_try": steps.may_try(question),
+        "any_items": question.project.items.exists(),
     }
     return render(request, "question.html", context)
+
+
+def project_settings(request: Request, pk: int) -> HttpResponse:
+    load(request, Project, pk, Permission.VIEW)
+    pages = [
+        (name, text, reverse(route, args=[pk]))
+        for name, text, route, permission in SETTINGS
+        if permission in request.permissions
+    ]
+    return render(request, "settings.html", {"pages": pages})

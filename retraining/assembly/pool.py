@@ -8,6 +8,7 @@ from django.db.models import Q
 from annotation.models import Batch
 from annotation.queries.answers import Settled, revision, settled
 from annotation.queries.history import provenance
+from audits.queries import learnt_elsewhere
 from catalog.models import Dataset, Item, Purpose, Question, Row
 from engine.language.masking import model_input
 from engine.language.rewriting import Rewrite, rewrite
@@ -92,6 +93,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
         dataset__question=question, dataset__kind=Dataset.Kind.TRAINING, dataset__trial=False
     )
     trained = set(frozen.values_list("item", flat=True).distinct())
+    trained.update(learnt_elsewhere(question).values_list("pk", flat=True))
     borders: dict[str, set[str]] = defaultdict(set)
     trained_keys = {key for item, key in zip(items, keys, strict=True) if item.pk in trained}
     exposed = {name for item, name in zip(items, names, strict=True) if item.pk in trained}

@@ -18,7 +18,7 @@ from audits.checks import suite_checks
 from audits.models import Audit
 from audits.queries import current_audit, current_suite
 from catalog.models import Dataset, ModelVersion
-from catalog.queries import current_score, live_version
+from catalog.queries import current_gold, current_score, live_version
 from engine.errors import BadInput
 from engine.language.names import first_names
 from engine.parity.lists import READY_MADE
@@ -143,6 +143,13 @@ def test_imports_that_trained_an_outside_model_cannot_judge_any(cast):
     standing = Standing(cast.old)
     assert "trained an outside model" in standing.gold.text and "sealed templates" in standing.fairness.text
     assert not suite_checks(current_suite(cast.question))[-1][1]
+
+
+def test_an_import_that_trained_an_outside_model_leaves_the_gold_set(cast):
+    assert current_gold(cast.question).rows.filter(item__batches=cast.gold).exists()
+    outside.register(cast.question, description="Other", imports=[cast.gold], actor=cast.admin)
+    finish_jobs()
+    assert not current_gold(cast.question).rows.filter(item__batches=cast.gold).exists()
 
 
 def test_a_new_dimension_voids_the_audit_and_the_next_is_a_second_look(cast):

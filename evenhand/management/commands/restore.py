@@ -33,9 +33,7 @@ class Command(FileCommand):
             bool(backup.secret_key) == settings.SECRET_KEY_IS_GIVEN
             and backup.secret_key != settings.SECRET_KEY
         ):
-            self.tell(
-                "The secret key is not this workspace's own, so what that signed must be reissued."
-            )
+            self.tell("The secret key is not this workspace's own, so what that signed must be reissued.")
         if json:
             self.show_json(counts)
         else:

@@ -1,0 +1,3 @@
+from tests.routes import LINGUISTS, READERS
+
+RULES = {"project-settings": LINGUISTS | READERS}
