@@ -6,10 +6,8 @@ from contextlib import contextmanager
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from django.db.models import Max
-
 from accounts.errors import Refused
-from catalog.models import ModelVersion, Release
+from catalog.models import ModelVersion, Question
 from catalog.predict import read_file
 
 if TYPE_CHECKING:
@@ -19,6 +17,14 @@ if TYPE_CHECKING:
 # Each thread that scores takes turns at the interpreter from the threads that serve pages.
 _SCORING = threading.Semaphore(2)
 _LOADING = threading.Lock()
+# Written out, since the ORM takes about as long to compose these as the encoder takes over a sentence.
+_QUESTIONS = "SELECT * FROM catalog_question WHERE project_id = %s"
+_LIVE = """
+    SELECT model.* FROM catalog_question question JOIN catalog_modelversion model ON model.id = (
+        SELECT version_id FROM catalog_release WHERE question_id = question.id ORDER BY id DESC LIMIT 1
+    )
+    WHERE question.project_id = %s ORDER BY question.id
+"""
 
 
 class Unavailable(Refused):
@@ -26,10 +32,12 @@ class Unavailable(Refused):
 
 
 def live_versions(project_id: int) -> list[ModelVersion]:
-    """Read afresh each time, in one query, so that a release takes effect in every process at once."""
-    latest = Release.objects.filter(question__project=project_id).values("question").annotate(last=Max("pk"))
-    live = ModelVersion.objects.filter(releases__in=latest.values("last"))
-    return list(live.select_related("question").order_by("question"))
+    """Read afresh each time, so that a release takes effect in every process at once."""
+    live = list(ModelVersion.objects.raw(_LIVE, [project_id]))
+    questions = {question.pk: question for question in Question.objects.raw(_QUESTIONS, [project_id])}
+    for version in live:
+        version.question = questions[version.question_id]
+    return live
 
 
 def served_here(version: ModelVersion) -> bool:

@@ -139,5 +139,5 @@ def test_a_request_takes_as_many_queries_for_many_texts_as_for_one(
 ):
     api.flags(REVIEW)
     monkeypatch.setattr(serving, "save_soon", lambda counts: None)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         api.post("highlight", texts=[REVIEW] * 20)
