@@ -18,7 +18,7 @@ LATEST = 10
 
 @dataclass(frozen=True)
 class Record:
-    """Each pair holds misses, then wrong flags. `before` is on the gold set as it was before this batch."""
+    """Each pair holds misses, then wrong flags. `before` is on the gold set before this batch joined it."""
 
     review: Review
     now: tuple[Errors, Errors]
@@ -64,7 +64,7 @@ def _pairs(review: Review) -> dict[int, tuple[int, int]]:
 def record_of(review: Review) -> Record:
     flagged = review.gate.question.flagged
     scores = review.version.scores.order_by("pk")
-    score = scores.filter(created_at__lt=review.gate.batch.created_at).last()
+    score = scores.filter(created_at__lt=review.gate.attempts.latest("pk").created_at).last()
     before = score and zip(score.truth, score.answers, strict=True)
     return Record(
         review,
