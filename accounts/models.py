@@ -82,6 +82,7 @@ class Link(models.Model):
     roles = models.JSONField(default=list)
     note = models.CharField(max_length=100, blank=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
 
 

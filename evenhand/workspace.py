@@ -1,5 +1,6 @@
 """The folder that holds a site's secret key, embedded database and trained models."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -55,7 +56,12 @@ def opened() -> Iterator[None]:
         if (applied := migrations()) != schema.known():
             if applied and connection.vendor == "sqlite":
                 _back_up()
-            call_command("migrate", verbosity=0, skip_checks=True)
+            # Migrating builds thousands of classes, and collecting among them would slow a first start.
+            gc.disable()
+            try:
+                call_command("migrate", verbosity=0, skip_checks=True)
+            finally:
+                gc.enable()
         yield
 
 

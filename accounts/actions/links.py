@@ -32,10 +32,10 @@ def find(token: str) -> Link | None:
 
 
 @transaction.atomic
-def replace(purpose: str, user: User | None = None) -> str:
+def replace(purpose: str, user: User | None = None, made_by: User | None = None) -> str:
     """The path of a new link, which ends earlier ones like it. For commands: it checks no permission."""
     Link.objects.filter(purpose=purpose, user=user).delete()
-    return _issue(purpose, user=user)
+    return _issue(purpose, user=user, made_by=made_by)
 
 
 def for_first_admin() -> str:
@@ -77,7 +77,7 @@ def offer_reset(project: Project, user: User, *, actor: User) -> str:
         )
     how = "Emailed a reset link to" if mail.is_set_up() else "Made a reset link for"
     record_everywhere(actor, "password.reset_offered", user, f"{how} {user}.")
-    path = replace(Link.Purpose.RESET, user)
+    path = replace(Link.Purpose.RESET, user, actor)
     if not mail.is_set_up():
         return path
     transaction.on_commit(lambda: mail.reset(user, path))
@@ -99,7 +99,7 @@ def invite(project: Project, roles: Collection[str], note: str, *, actor: User) 
     """The path of a link that gives `roles` to whoever uses it first."""
     require(actor, Permission.ADMINISTER, project)
     record(actor, "member.invited", project, f"Invited {note or 'someone'} as {role_names(roles)}.")
-    return _issue(Link.Purpose.INVITE, project=project, roles=list(roles), note=note)
+    return _issue(Link.Purpose.INVITE, project=project, roles=list(roles), note=note, made_by=actor)
 
 
 @transaction.atomic

@@ -2,11 +2,12 @@ from collections.abc import Collection
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.locks import locked
-from accounts.models import Membership, Project, Role, User
+from accounts.models import Link, Membership, Project, Role, User
 from accounts.permissions import Permission, may_create_projects, permissions, require
 
 # Each standard's name in the log, and the direction in which it gets easier to meet.
@@ -47,6 +48,9 @@ def set_roles(project: Project, user: User, roles: Collection[str], *, actor: Us
     lost = project.memberships.filter(user=user).exclude(role__in=roles)
     if user != actor and lost.filter(role=Role.MANAGER).exists():
         record(actor, "manager.removed", user, f"Took the role of manager from {user}.", project=project)
+    if lost.filter(role=Role.ADMIN).exists():
+        # A link kept from their time as an admin would let them back in.
+        Link.objects.filter(Q(project=project) | Q(purpose=Link.Purpose.RESET), made_by=user).delete()
     lost.delete()
     grant(project, user, roles)
     if not project.memberships.filter(role=Role.ADMIN).exists():

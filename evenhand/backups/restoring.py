@@ -112,7 +112,7 @@ def _load_table(backup: Backup, label: str, model: type[Model]) -> int:
     batch, held, count = [], 0, 0
     with connection.cursor() as cursor:
 
-        def prepared(field: Field, value: object) -> object:
+        def prepared(field: Field, value: object) -> Any:
             if value is None and field.null:
                 return None
             return field.get_db_prep_value(field.to_python(value), cursor.db)

@@ -79,6 +79,17 @@ def test_a_reset_link_cannot_take_an_admin_into_another_project_or_the_owners_ac
             links.offer_reset(cast.project, member, actor=cast.member(f"Admin{member.pk}", "admin"))
 
 
+def test_an_admins_links_end_with_their_role(cast):
+    leaver = cast.member("Leaver", "admin")
+    kept = [
+        links.invite(cast.project, ["admin"], "", actor=leaver),
+        links.offer_reset(cast.project, cast.ann, actor=leaver),
+        links.invite(cast.project, ["lead"], "", actor=cast.admin),
+    ]
+    set_roles(cast.project, leaver, [], actor=cast.admin)
+    assert [Client().get(path).status_code for path in kept] == [410, 410, 200]
+
+
 def test_removing_the_other_manager_does_not_make_an_admin_the_only_one(cast):
     set_roles(cast.project, cast.manager, ["reviewer"], actor=cast.admin)
     set_roles(cast.project, cast.admin, ["admin", "manager"], actor=cast.admin)

@@ -55,6 +55,18 @@ def test_nothing_outlives_a_killed_serve_and_another_host_answers_to_any_name(si
     wait_for(lambda: not any(map(alive, groups)), 20)
 
 
+def test_behind_tls_pages_redirect_cookies_are_secure_and_health_checks_still_answer(site):
+    site.environment["EVENHAND_URL"] = "https://evenhand.test"
+    code = """
+from django.test import Client
+plain = Client(headers={"Host": "evenhand.test"})
+page = plain.get("/login/", headers={"X-Forwarded-Proto": "https"})
+print(plain.get("/").url, plain.get("/healthz").status_code, page.cookies["csrftoken"]["secure"])
+"""
+    assert "https://evenhand.test/link/" in site.run("prepare").stdout
+    assert site.shell(code) == "https://evenhand.test/ 200 True"
+
+
 def test_a_port_in_use_is_named(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = site.run("serve", "--port", str(taken.getsockname()[1]))
