@@ -105,6 +105,15 @@ class Migration(migrations.Migration):
                 ("note", models.CharField(blank=True, max_length=100)),
                 ("expires_at", models.DateTimeField()),
                 (
+                    "made_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
                     "user",
                     models.ForeignKey(
                         null=True,
