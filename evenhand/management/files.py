@@ -11,6 +11,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from engine.errors import BadInput
 from engine.formats import MAX_BYTES, fold
+from engine.formats.decoding import decode
 
 NOT_PASSED = 1
 BAD_INPUT = 2
@@ -54,6 +55,18 @@ def read(file: str) -> bytes:
             return stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise BadInput(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def read_lines(file: str) -> list[str]:
+    """A text file's lines, blank ones included."""
+    data, name = read(file), "Standard input" if file == "-" else file
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
+    try:
+        text = decode(data, "Line")
+    except BadInput as error:
+        raise BadInput(f"{name}: {error}") from None
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def listed(value: str | None, option: str, *, fewest: int = 2) -> list[str]:

@@ -13,10 +13,8 @@ from catalog.models import ModelVersion, Question
 from catalog.predict import read_file
 from catalog.queries import live_version
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES
-from engine.formats.decoding import decode
 from engine.formats.spelling import listed
-from evenhand.management.files import read
+from evenhand.management.files import read_lines
 from evenhand.management.modelling import ModelCommand
 
 if TYPE_CHECKING:
@@ -51,20 +49,12 @@ class Command(ModelCommand):
             raise BadInput(
                 "The starter models belong to no project. Leave out --project, or --model starter."
             )
-        lines = _lines(file)
+        lines = read_lines(file)
         flaggers = starter.flaggers(self.tell) if model == "starter" else _live_flaggers(project, self.tell)
         for first in range(0, len(lines), LINES_AT_ONCE):
             texts = lines[first : first + LINES_AT_ONCE]
             for text, found in zip(texts, highlight(texts, flaggers), strict=True):
                 self.stdout.write(json.dumps({"text": text, "highlights": list(map(asdict, found))}))
-
-
-def _lines(file: str) -> list[str]:
-    content = read(file)
-    if len(content) > MAX_BYTES:
-        raise BadInput(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
-    text = decode(content, "Line")
-    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list["Flagger"]:

@@ -4,14 +4,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES
-from engine.formats.decoding import decode
 from engine.language.collapsing import collapse
 from engine.language.masking import find_names, replace_spans
 from engine.language.own_words import OwnWords
 from engine.language.pipeline import PipelineUnavailable
 from engine.language.templates import PERSON
-from evenhand.management.files import FileCommand, read
+from evenhand.management.files import FileCommand, read_lines
 
 
 class Command(FileCommand):
@@ -29,7 +27,7 @@ class Command(FileCommand):
         files = [options["file"], options["names"], options["keep"]]
         if files.count("-") > 1:
             raise BadInput("Only one of the files can be standard input.")
-        lines, names, keep = ([] if file is None else _lines(file) for file in files)
+        lines, names, keep = ([] if file is None else read_lines(file) for file in files)
         try:
             found = find_names(lines, own=OwnWords.of(names, keep))
         except PipelineUnavailable as error:
@@ -47,14 +45,3 @@ class Command(FileCommand):
         elif masked:
             # The last, empty line keeps a blank line at the file's end.
             self.show([*masked, ""])
-
-
-def _lines(file: str) -> list[str]:
-    data = read(file)
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"{file} is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
-    try:
-        text = decode(data, "Line")
-    except BadInput as error:
-        raise BadInput(f"{'Standard input' if file == '-' else file}: {error}") from None
-    return text.removesuffix("\n").split("\n") if text else []

@@ -4,11 +4,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES
-from engine.formats.decoding import decode
 from engine.language.pipeline import PipelineUnavailable
 from engine.language.swapping import swap
-from evenhand.management.files import FileCommand, read
+from evenhand.management.files import FileCommand, read_lines
 
 GENDER_OF = {"he": "male", "she": "female", "they": "neutral"}
 
@@ -24,11 +22,7 @@ class Command(FileCommand):
         parser.add_argument("--themself", action="store_true", help='write "themself" for "themselves"')
 
     def handle(self, *args: Any, **options: Any) -> None:
-        data = read(options["file"])
-        if len(data) > MAX_BYTES:
-            raise BadInput(f"The file is larger than {MAX_BYTES:,} bytes. Split it, and swap each part.")
-        text = decode(data, "Line")
-        lines = text.removesuffix("\n").split("\n") if text else []
+        lines = read_lines(options["file"])
         try:
             swaps = swap(lines, GENDER_OF[options["to"]], themself=options["themself"])
         except PipelineUnavailable as error:
