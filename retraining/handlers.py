@@ -31,14 +31,14 @@ def _gather(run: Run, question_id: int, *, trial: bool) -> Pool:
     return gather(Question.objects.get(pk=question_id), trial=trial)
 
 
-def freeze(run: Run, question_id: int, trial: bool) -> None:
+def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
     pool = _gather(run, question_id, trial=trial)
     question = pool.question
     held = hold_out(pool, reserve=True)
     templates = sum(map(len, held.parts.values()))
     run.report(0.5, f"Holding out {len(held.gold):,} gold texts and {templates:,} audit templates.")
     run.report(0.6, "Rewriting the rest for every group, and splitting by family.")
-    training = training_rows(pool, held)
+    training = training_rows(pool, held, balance=balance)
     if len({row.answer for row in training.rows if row.split == Row.Split.TRAIN}) < 2:
         raise Refused(
             "A model needs training texts with at least two different answers. Upload and label more."

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from retraining import cards, views
+from retraining import cards, freezing, starter, views
 
 urlpatterns = [
-    path("questions/<int:pk>/freeze/", views.freeze, {"trial": False}, name="freeze"),
-    path("questions/<int:pk>/trial/", views.freeze, {"trial": True}, name="freeze-trial"),
+    path("projects/<int:pk>/starter/", starter.starter_pack, name="starter-pack"),
+    path("questions/<int:pk>/freeze/", freezing.freeze, {"trial": False}, name="freeze"),
+    path("questions/<int:pk>/trial/", freezing.freeze, {"trial": True}, name="freeze-trial"),
     path("datasets/<int:pk>/", views.dataset, name="dataset"),
     path("datasets/<int:pk>/train/", views.train, name="train"),
     path("models/<int:pk>/", views.model, name="model"),

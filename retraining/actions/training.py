@@ -7,15 +7,33 @@ from catalog.predict import masker_hash
 from jobs.actions import enqueue
 from jobs.models import Job
 
+BALANCES = ("weights", "resampling")
+
+
+def last_balance(question: Question) -> str:
+    """How its latest dataset evened out supplied groups."""
+    latest = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk").last()
+    return latest.record.get("balance", BALANCES[0]) if latest else BALANCES[0]
+
+
+def has_groups(question: Question) -> bool:
+    asked = question.project.items.filter(purpose=Purpose.TRAINING, batches__gates__question=question)
+    return asked.exclude(groups={}).exists()
+
 
 def assembly_lane(question: Question) -> str:
     """A project's freezes take turns: one must not train on a family while another reserves it."""
     return f"assembly:{question.project_id}"
 
 
-def freeze(question: Question, *, trial: bool = False, actor: User) -> Job:
-    """Freeze the gated labels as a dataset; or all labels, as a trial that can never be promoted."""
+def freeze(question: Question, *, trial: bool = False, balance: str | None = None, actor: User) -> Job:
+    """Freeze the gated labels as a dataset; or all labels, as a trial that can never be promoted.
+
+    `balance` is one of BALANCES. Without it, the question's last choice stands.
+    """
     require(actor, Permission.ADMINISTER, question.project)
+    if balance not in (None, *BALANCES):
+        raise Refused(f"Groups are balanced by {' or by '.join(BALANCES)}.")
     gates = question.gates.filter(batch__purpose=Purpose.TRAINING)
     if trial and not Label.objects.filter(gate__in=gates).exists():
         raise Refused("There are no labels yet. Upload some, or label some texts.")
@@ -23,9 +41,9 @@ def freeze(question: Question, *, trial: bool = False, actor: User) -> Job:
         raise Refused(
             "No batch of training texts has passed the gate. Until one does, you can freeze a trial."
         )
-    return enqueue(
+    job = enqueue(
         "retraining.handlers.freeze",
-        {"question_id": question.pk, "trial": trial},
+        {"question_id": question.pk, "trial": trial, "balance": balance or last_balance(question)},
         project=question.project,
         title=f"Freeze a {'trial ' if trial else ''}dataset for {question}",
         key=f"freeze:{question.pk}:{trial}",
@@ -33,6 +51,11 @@ def freeze(question: Question, *, trial: bool = False, actor: User) -> Job:
         topic=question.topic,
         actor=actor,
     )
+    if balance not in (None, running := job.arguments["balance"]):
+        raise Refused(
+            f"A freeze that balances by {running} is under way. Let it end, or cancel it under Jobs."
+        )
+    return job
 
 
 def train(dataset: Dataset, *, actor: User) -> Job:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from accounts.errors import Refused
 from audits.models import Template
 from catalog.models import Purpose, Row
 from engine.language import names, templates
@@ -20,7 +19,6 @@ from retraining.assembly.pool import Family, Member, Pool
 from retraining.assembly.saving import suite_number
 
 VALIDATION_SHARE = 0.15
-BALANCES = ("weights", "resampling")
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,6 @@ class Training:
 
 def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Training:
     """`balance` is how supplied groups are evened out: by "weights" or by "resampling"."""
-    if balance not in BALANCES:
-        raise Refused(f"Groups are balanced by {' or by '.join(BALANCES)}.")
     shown = held.parts[Template.Part.OPEN]
     repairing = [family for family in shown if family.serving(Purpose.TRAINING)]
     plain = pool.having(Purpose.TRAINING)

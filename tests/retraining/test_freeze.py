@@ -11,9 +11,6 @@ from catalog.queries import current_gold, current_score
 from jobs.inline import drain
 from retraining.actions import releases, training
 from retraining.assembly import counts
-from retraining.assembly.holdout import hold_out
-from retraining.assembly.pool import gather
-from retraining.assembly.rows import training_rows
 from retraining.standing import Standing
 from tests.cast import agreed, feedback, finish_jobs, signed_in, two_raters, with_a_careless_rater
 
@@ -99,15 +96,50 @@ def test_supplied_groups_weigh_the_same_within_each_answer(cast):
     for answer in (0, 1):
         assert weights[answer, "f"] == pytest.approx(weights[answer, "m"])
 
-    pool = gather(cast.question, trial=False)
-    resampled = training_rows(pool, hold_out(pool, reserve=False), balance="resampling")
+    client, url = signed_in(cast.admin), f"/questions/{cast.question.pk}/freeze/"
+    assert "Even the groups out by" in client.post(url).text
+    assert "valid choice" in client.post(url, {"balance": "guessing"}).text
+    with pytest.raises(Refused, match="by weights or by resampling"):
+        training.freeze(cast.question, balance="guessing", actor=cast.admin)
+    assert client.post(url, {"balance": "resampling"}).status_code == 302
+    assert "by resampling is under way" in client.post(url, {"balance": "weights"}).text
+    finish_jobs()
+    resampled = Dataset.objects.filter(kind="training").latest("pk")
     gender = {item.pk: item.groups["gender"] for item in Item.objects.all()}
     drawn = Counter()
-    for row in resampled.rows:
+    for row in resampled.rows.all():
         drawn[row.answer, gender[row.item_id]] += row.weight
     for answer in (0, 1):
         assert drawn[answer, "f"] == pytest.approx(drawn[answer, "m"])
     assert resampled.record["left_out"][counts.THINNED] > 0 and not resampled.record["groups"]["uneven"]
+    assert training.freeze(cast.question, actor=cast.admin).arguments["balance"] == "resampling"
+
+
+def test_where_a_chain_of_near_duplicates_is_cut_the_text_beside_gold_does_not_train(cast):
+    words = [
+        "the",
+        "quarterly",
+        "report",
+        "arrived",
+        "late",
+        "with",
+        "several",
+        "tables",
+        "missing",
+        "from",
+        "it",
+    ]
+    chain = [" ".join(words)]
+    for place, word in {1: "annual", 2: "budget", 4: "early", 6: "nine", 7: "charts"}.items():
+        words[place] = word
+        chain.append(" ".join(words))
+    # Each is one word from the last. A family reaches three from its first text, the gold one.
+    cast.upload(agreed([*feedback("gold"), (chain[0], "No")], "g"), purpose="gold")
+    cast.upload(agreed(feedback("training", 0, 60) + [(text, "No") for text in chain[1:]]))
+    dataset = freeze(cast)
+    assert set(dataset.rows.values_list("item__text", flat=True)) & set(chain) == {chain[5]}
+    assert dataset.record["left_out"][counts.BORDERS] == 1
+    assert dataset.gold.rows.filter(text=chain[0]).exists()
 
 
 def test_the_same_labels_freeze_to_the_same_hash(cast):

@@ -3,6 +3,7 @@ from tests.routes import READERS, STEERERS
 RULES = {
     **dict.fromkeys(["dataset", "model", "model-card"], READERS),
     "evaluate": STEERERS,
+    "starter-pack": {"admin"},
     "sign-off": {"manager"},
     **{name: {"admin"} for name in ["freeze", "freeze-trial", "train", "promote", "roll-back"]},
 }
