@@ -68,7 +68,7 @@ class Endpoint(GenericAPIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         limits.check_size(request, self.most_bytes)
         # Before anything that can wait, as the rate's count does for the database.
-        limits.seats.take()
+        limits.take_seat()
         self._seated = True
         super().initial(request, *args, **kwargs)
 
@@ -77,6 +77,6 @@ class Endpoint(GenericAPIView):
             response = super().dispatch(*args, **kwargs)
         finally:
             if self._seated:
-                limits.seats.leave()
+                limits.seats.release()
         response["Cache-Control"] = "no-store"
         return response

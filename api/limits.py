@@ -17,7 +17,6 @@ from api.models import Token
 MOST_BYTES = 2 << 20
 # A process takes a token's allowance in this many parts, so few requests write, and refused ones never do.
 PARTS = 50
-PATIENCE, SHEDDING = 1.0, 5.0
 
 
 class TooLarge(APIException):
@@ -83,24 +82,10 @@ def _draw(token: Token, minute: int) -> int:
     return part
 
 
-class Seats:
-    """Keeps some of a process's threads free for pages, whatever the API is sent.
-
-    A burst waits a moment for a seat. Once one has waited in vain, the rest are refused without waiting,
-    since a waiting request holds a thread too.
-    """
-
-    def __init__(self, count: int) -> None:
-        self.free = threading.BoundedSemaphore(count)
-        self.shedding_until = 0.0
-
-    def take(self) -> None:
-        if not self.free.acquire(timeout=0 if time.monotonic() < self.shedding_until else PATIENCE):
-            self.shedding_until = time.monotonic() + SHEDDING
-            raise Throttled(1, "The server is busy. Send fewer requests at once.")
-
-    def leave(self) -> None:
-        self.free.release()
+# Keeps some of a process's threads free for pages. Nothing waits for a seat, since that would hold a thread.
+seats = threading.BoundedSemaphore(settings.API_AT_ONCE)
 
 
-seats = Seats(settings.API_AT_ONCE)
+def take_seat() -> None:
+    if not seats.acquire(blocking=False):
+        raise Throttled(1, "The server is busy. Send fewer requests at once.")

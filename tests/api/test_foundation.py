@@ -117,12 +117,9 @@ def test_the_rate_is_one_limit_for_all_processes_and_starts_again_each_minute(ca
 
 
 def test_with_every_seat_taken_the_api_is_refused_and_pages_are_not(cast, api, monkeypatch):
-    monkeypatch.setattr(limits, "seats", limits.Seats(1))
-    monkeypatch.setattr(limits, "PATIENCE", 0.01)
+    monkeypatch.setattr(limits, "seats", threading.BoundedSemaphore(1))
     assert [api.post("events", usage=0).status_code for _ in range(2)] == [400, 400]
-    other = threading.Thread(target=limits.seats.take)
-    other.start()
-    other.join()
+    limits.take_seat()
     assert code(api.post("events")) == (429, "too_many_requests")
     assert signed_in(cast.ann).get("/").status_code == 200
 
