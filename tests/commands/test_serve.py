@@ -22,7 +22,7 @@ def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
     link = site.start()
     assert requests.get(f"{site.url}/healthz").json() == {"ok": True}
     wait_for(lambda: requests.get(f"{site.url}/readyz").ok)
-    assert site.log.read_text().rstrip().endswith("Ctrl-C stops Evenhand.")
+    assert "superuser" not in site.log.read_text()
     assert "/login/" in requests.get(site.url).url
     assert requests.get(site.url, headers={"Host": "elsewhere.test"}).status_code == 400
     assert "Welcome" in submit(link, name="Dee", email="dee@example.test", password=PASSWORD).text
