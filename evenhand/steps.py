@@ -13,7 +13,7 @@ from annotation.queries import answers, work
 from audits.queries import awaits_scores, current_suite, findings
 from catalog.models import Dataset, Purpose, Question
 from catalog.queries import current_gold, current_release, live_version, overdue_since
-from engine.learning.comparison import MIN_PER_ANSWER
+from engine.learning import MIN_PER_ANSWER
 from engine.parity.criteria import ENOUGH_PER_CLASS
 from jobs.models import Job
 from monitoring.inbox import question_notices

@@ -45,8 +45,10 @@ def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate
 
     expected = Counter(case["answer"] in question.flagged for case in cases)
     size = max(len(items), math.ceil(project.min_items * HEADROOM))
-    similar = _similar(question, (draft.text for draft in drafts.values()), ungated=finding.version.trial)
-    extra = _top_up([(item, flag) for item, flag in similar if item not in items.values()], expected, size)
+    similar = similar_items(
+        question, (draft.text for draft in drafts.values()), ungated=finding.version.trial
+    )
+    extra = top_up([(item, flag) for item, flag in similar if item not in items.values()], expected, size)
 
     name = f"Mismatches from the {str(finding).lower()}"
     finding.gate = start_batch(
@@ -63,7 +65,7 @@ def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate
     return finding.gate
 
 
-def _similar(question: Question, texts: Iterable[str], *, ungated: bool) -> list[tuple[int, bool]]:
+def similar_items(question: Question, texts: Iterable[str], *, ungated: bool) -> list[tuple[int, bool]]:
     """Training items, each with whether it was flagged, by the share of their words found in `texts`."""
     words = {word for text in texts for word in text.casefold().split()}
     answers = settled(question, ungated=ungated).answers
@@ -75,7 +77,7 @@ def _similar(question: Question, texts: Iterable[str], *, ungated: bool) -> list
     return [(pk, answers[pk] in question.flagged) for _, pk in sorted(ranked)]
 
 
-def _top_up(similar: list[tuple[int, bool]], have: Counter[bool], size: int) -> list[int]:
+def top_up(similar: list[tuple[int, bool]], have: Counter[bool], size: int) -> list[int]:
     """Enough items to reach `size` with neither side under half the other: kappa needs both answers."""
     queues = {side: [item for item, flag in reversed(similar) if flag == side] for side in (True, False)}
     have, chosen = have.copy(), []

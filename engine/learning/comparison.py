@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.errors import BadInput
+from engine.learning import MIN_PER_ANSWER
 
 Outcome = Literal["better", "worse", "same", "undefined"]
 
-MIN_PER_ANSWER = 10
 RESAMPLES = 2000
 # Five texts that all favour one model have an exact p of 0.0625, yet their bootstrap interval excludes 0.
 _MIN_DIFFERING = 6

@@ -10,7 +10,7 @@ from annotation.models import Gate, Origin
 from audits.actions.mismatches import send_to_labelling
 from audits.queries import findings
 from catalog.models import Dataset, Purpose, Question
-from evenhand.demo import cast, raters, texts
+from evenhand.demo import cast, raters, texts, traffic
 from jobs.actions import enqueue, ever_asked
 from jobs.models import ACTIVE, Job
 from jobs.run import Run
@@ -74,6 +74,7 @@ CHAPTERS: dict[str, tuple[str, Callable[[Run, Question], None]]] = {
     "begin": ("Demo: bring in the labels and a legacy model", begin),
     "repair": ("Demo: label the mismatches", repair),
     "retrain": ("Demo: retrain, and leave work for each role", retrain),
+    "traffic": ("Demo: simulate production traffic", traffic.simulate),
 }
 
 

@@ -16,7 +16,7 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, require
 from annotation.actions.batches import queue_items, start_batch
 from annotation.models import Batch, Gate, Label, Masking, Slot, Turn
-from audits.actions.mismatches import HEADROOM, _similar, _top_up
+from audits.actions.mismatches import HEADROOM, similar_items, top_up
 from catalog.items import item_key, store_items
 from catalog.models import Item, Purpose, Question
 from engine.language import names
@@ -70,10 +70,10 @@ def _gather(question: Question, kind: str, most: int, actor: User | None) -> Gat
     extra = []
     if reported:
         size = max(len(items), math.ceil(project.min_items * HEADROOM))
-        similar = _similar(question, (text.text for text in kept), ungated=False)
+        similar = similar_items(question, (text.text for text in kept), ungated=False)
         erased = set(project.items.filter(family="").values_list("pk", flat=True))
         similar = [pair for pair in similar if pair[0] not in erased]
-        extra = _top_up(similar, Counter(bool(text.should_flag) for text in kept), size)
+        extra = top_up(similar, Counter(bool(text.should_flag) for text in kept), size)
     name = f"{'Reported' if reported else 'Sampled'} texts, {timezone.now():%d %B %Y}"
     owner = actor or people_who(Permission.ADMINISTER, project).earliest("pk")
     gate = start_batch(question, name=name, purpose=purpose, raters=RATERS, actor=owner)
