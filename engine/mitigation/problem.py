@@ -1,0 +1,112 @@
+"""Labelled rows and their groups, checked and ready to learn from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.errors import BadInput
+from engine.formats.spelling import fold, listed, quoted
+from engine.groups.distribution import skew
+from engine.groups.gaps import FEWEST_ROWS
+from engine.groups.grouping import Grouping, cross
+from engine.mitigation.features import Columns, Feature, describe, encode
+
+TEST_SHARE = 0.3
+SMALL_GROUP = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`grouping` is what methods protect: the `attributes`, crossed. `labels` are places in `order`.
+
+    Rows of no group train and count overall, as one more group that is never judged.
+    """
+
+    features: list[Feature]
+    matrix: np.ndarray
+    labels: np.ndarray
+    order: list[str]
+    grouping: Grouping
+    attributes: list[Grouping]
+    warnings: list[str]
+
+    def splits(self, count: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Training and test rows: 30% of each group is held out, and the seed rises by one each time."""
+        codes = self.grouping.codes
+        for number in range(count):
+            random, held = np.random.default_rng(seed + number), np.zeros(len(codes), dtype=bool)
+            for code in np.unique(codes):
+                rows = np.flatnonzero(codes == code)
+                held[random.choice(rows, round(TEST_SHARE * len(rows)), replace=False)] = True
+            yield np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def from_table(
+    columns: Columns,
+    labels: np.ndarray,
+    order: Sequence[str],
+    groupings: Sequence[Grouping],
+    where: Sequence[str] = (),
+) -> Problem:
+    """`columns` must not hold the label. One that is named like a group attribute is never a feature."""
+    protected = {fold(each.attribute) for each in groupings}
+    features, warnings = describe({name: v for name, v in columns.items() if fold(name) not in protected})
+    if not features:
+        raise BadInput(" ".join(["No column is left to predict from.", *warnings]))
+    return _checked(features, encode(features, columns, where), labels, order, groupings, warnings)
+
+
+def from_vectors(
+    vectors: np.ndarray, labels: np.ndarray, order: Sequence[str], groupings: Sequence[Grouping]
+) -> Problem:
+    """`vectors` has a row for each text, from the encoder."""
+    features = [Feature("text", "text", vectors.shape[1])]
+    return _checked(features, vectors.astype(np.float32), labels, order, groupings, [])
+
+
+def _checked(
+    features: list[Feature],
+    matrix: np.ndarray,
+    labels: np.ndarray,
+    order: Sequence[str],
+    groupings: Sequence[Grouping],
+    warnings: list[str],
+) -> Problem:
+    if not groupings:
+        raise BadInput("Mitigation needs a group column.")
+    keep, crossed = labels >= 0, cross(groupings)
+    if len(np.unique(labels[keep])) < 2:
+        raise BadInput("The labels use fewer than two levels, so there is nothing to learn.")
+    if not keep.all():
+        warnings.append(f"Rows left out for having no label: {(~keep).sum():,}.")
+    grouping, small = _large_enough(crossed, keep)
+    if len(grouping.names) < 2:
+        raise BadInput(
+            f"{quoted(crossed.attribute)} needs two groups with {FEWEST_ROWS} or more labelled rows each. "
+            "Add rows, merge groups, or cut numbers into bands."
+        )
+    if small:
+        warnings.append(f"Counted as unknown, with under {FEWEST_ROWS} rows: {listed(small)}. Merge them.")
+    if 0 < (unknown := int((grouping.codes[keep] < 0).sum())) < FEWEST_ROWS:
+        # As a group of their own, so few rows would take a whole group's weight.
+        keep &= grouping.codes >= 0
+        warnings.append(f"Rows left out for having no group: {unknown}.")
+    elif unknown:
+        warnings.append(f"{unknown:,} rows have no group. They train and count overall, but are not judged.")
+    sizes = np.bincount(grouping.codes[keep] + 1)[1:]
+    if noisy := [name for name, size in zip(grouping.names, sizes, strict=True) if size < SMALL_GROUP]:
+        warnings.append(f"Figures are noisy for groups with under {SMALL_GROUP} rows: {listed(noisy)}.")
+    if warning := skew(labels[keep], order).warning:
+        warnings.append(warning)
+    alone = [_large_enough(each, keep)[0] for each in groupings] if len(groupings) > 1 else []
+    grouping, *alone = (replace(each, codes=each.codes[keep]) for each in (grouping, *alone))
+    return Problem(features, matrix[keep], labels[keep], list(order), grouping, alone, warnings)
+
+
+def _large_enough(grouping: Grouping, keep: np.ndarray) -> tuple[Grouping, list[str]]:
+    """The grouping with its small groups made unknown, and their names."""
+    large = np.bincount(grouping.codes[keep] + 1, minlength=len(grouping.names) + 1)[1:] >= FEWEST_ROWS
+    codes = np.append(np.where(large, large.cumsum() - 1, -1), -1)[grouping.codes]
+    names = np.array(grouping.names, dtype=object)
+    return Grouping(grouping.attribute, names[large].tolist(), codes), names[~large].tolist()
