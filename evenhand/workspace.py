@@ -15,7 +15,7 @@ from django.utils import timezone
 from filelock import FileLock, Timeout
 
 from evenhand import schema
-from evenhand.backups import writing
+from evenhand.backups import contents, writing
 
 
 def _refusal(message: str) -> CommandError:
@@ -87,7 +87,7 @@ def _back_up() -> None:
     try:
         path.parent.mkdir(exist_ok=True)
         writing.save(path)
-    except OSError as error:
+    except contents.outside_errors() as error:
         raise _refusal(f"The backup failed, so the workspace was not upgraded: {error}") from None
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+from django.db import OperationalError
 from django.db.models import Field, Model
 
 from engine.cache import cache_dir
@@ -18,6 +19,15 @@ PASSING_APPS = {"auth", "contenttypes", "sessions"}
 PASSING_MODELS = {"accounts.attempt", "jobs.pulse"}
 # Folders of the workspace that belong to this machine.
 LOCAL_FOLDERS = {"backups", "staged", "unfinished"}
+
+
+def outside_errors() -> tuple[type[Exception], ...]:
+    """What a disk, the database or a bucket raises when it cannot be used. The S3 client is an extra."""
+    with suppress(ImportError):
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        return OSError, OperationalError, BotoCoreError, ClientError
+    return OSError, OperationalError
 
 
 def tables(migrations: Collection[schema.Migration]) -> dict[str, type[Model]]:

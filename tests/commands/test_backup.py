@@ -180,7 +180,6 @@ def test_files_move_to_a_bucket_and_are_backed_up_from_it(backup, settings):
         bucket = boto3.resource("s3", aws_access_key_id="test", aws_secret_access_key="test", **where).Bucket(
             "own"
         )
-        bucket.create()
         empty()
         options = {
             **where,
@@ -191,6 +190,9 @@ def test_files_move_to_a_bucket_and_are_backed_up_from_it(backup, settings):
         }
         s3 = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options | {"file_overwrite": False}}
         settings.STORAGES = {**settings.STORAGES, "default": s3}
+        with pytest.raises(CommandError, match="NoSuchBucket"):
+            run("restore", backup)
+        bucket.create()
         run("restore", backup)
         assert [stored.key for stored in bucket.objects.all()] == ["site/models/deep/one.bin"]
         run("backup", backup)

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from engine.errors import BadInput
 from evenhand import workspace
-from evenhand.backups import reading, writing
+from evenhand.backups import contents, reading, writing
 from evenhand.management.files import FileCommand
 
 
@@ -26,8 +26,8 @@ class Command(FileCommand):
             raise BadInput("With - the backup itself is the output. Redirect it, and leave out --json.")
         try:
             counts = writing.write(sys.stdout.buffer) if file == "-" else writing.save(_target(Path(file)))
-        except OSError as error:
-            raise BadInput(f"Cannot back up to {file}: {error.strerror or error}.") from None
+        except contents.outside_errors() as error:
+            raise BadInput(f"Cannot back up to {file}: {error}") from None
         summary = f"Backed up {counts['rows']:,} rows and {counts['files']:,} stored files"
         if file == "-":
             self.tell(f"{summary}.")

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
-from django.db import OperationalError
 
 from engine.errors import BadInput
 from evenhand import workspace
-from evenhand.backups import reading, restoring
+from evenhand.backups import contents, reading, restoring
 from evenhand.management.files import FileCommand
 
 
@@ -27,7 +26,7 @@ class Command(FileCommand):
                 with workspace.held():
                     workspace.migrations()
                     counts = restoring.restore(backup, max_gb=max_gb)
-        except (OSError, OperationalError) as error:
+        except contents.outside_errors() as error:
             raise BadInput(f"Cannot restore {file}: {error}") from None
         if (
             bool(backup.secret_key) == settings.SECRET_KEY_IS_GIVEN
