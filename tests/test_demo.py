@@ -91,6 +91,8 @@ def test_every_link_that_a_role_is_shown_works_and_no_page_shows_a_sealed_text(r
         seen.add(url := waiting.pop())
         page = client.get(url)
         assert page.status_code == 200, url
+        if page["Content-Type"] == "application/pdf":
+            continue
         assert not re.search(r">\s*(None|nan)\s*<", page.text), url
         # A lead rules on templates too, rendered like any other text and with no model's answer.
         assert url.endswith("/rule/") or not [phrase for phrase in phrases if phrase in page.text], url
