@@ -66,7 +66,7 @@ def _outside_scores(version: ModelVersion, texts: list[str]) -> Scores:
 
 def caller(connection: Connection, timeout: float = TIMEOUT) -> Caller:
     """The operator's list is checked each time, so that a host taken off it is called no more."""
-    return _caller(connection.url, connection.secret, tuple(settings.MODEL_HOSTS), timeout)
+    return _caller(connection.url, connection.token, tuple(settings.MODEL_HOSTS), timeout)
 
 
 @lru_cache(maxsize=8)

@@ -17,7 +17,10 @@ def connect(url: str, secret: str) -> Connection:
     if check_address(url := url.strip(), settings.MODEL_HOSTS).userinfo:
         raise Refused("Leave the user and password out of the address, and give a token instead.")
     check_secret(secret := secret.strip())
-    return Connection.objects.create(url=url, secret=secret)
+    connection = Connection(url=url)
+    connection.token = secret
+    connection.save()
+    return connection
 
 
 def check_never_live(question: Question) -> None:

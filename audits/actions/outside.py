@@ -79,7 +79,7 @@ def change_secret(version: ModelVersion, secret: str, *, actor: User) -> None:
     if version.connection is None:
         raise Refused(f"{version} is not an endpoint, so it has no token.")
     check_secret(secret := secret.strip())
-    version.connection.secret = secret
+    version.connection.token = secret
     version.connection.save()
     record(actor, "model.token_changed", version, f"Changed the token of {str(version).lower()}.")
 

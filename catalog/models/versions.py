@@ -1,12 +1,20 @@
+from base64 import urlsafe_b64encode
 from urllib.parse import urlsplit
 
+from cryptography.fernet import Fernet, InvalidToken
 from django.db import models
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
+from accounts.errors import Refused
 from accounts.evidence import Evidence
 from accounts.models import Project, User
 from catalog.models.datasets import Dataset
 from catalog.models.questions import Question
+
+
+def _cipher() -> Fernet:
+    return Fernet(urlsafe_b64encode(salted_hmac("catalog.connection", "", algorithm="sha256").digest()))
 
 
 class Connection(models.Model):
@@ -18,6 +26,20 @@ class Connection(models.Model):
     def __str__(self) -> str:
         parts = urlsplit(self.url)
         return parts._replace(query="", fragment="").geturl()
+
+    @property
+    def token(self) -> str:
+        """`secret` holds this encrypted, under a key derived from the site's."""
+        try:
+            return self.secret and _cipher().decrypt(self.secret).decode()
+        except InvalidToken:
+            raise Refused(
+                f"The token for {self} was saved under another secret key. An admin must give it again."
+            ) from None
+
+    @token.setter
+    def token(self, token: str) -> None:
+        self.secret = token and _cipher().encrypt(token.encode()).decode()
 
 
 class ModelVersion(Evidence):
