@@ -3,6 +3,7 @@
 from typing import Any
 
 from accounts.models import Project
+from annotation.models import Batch
 from audits import queries
 from audits.checks import suite_checks
 from audits.models import Audit
@@ -79,6 +80,8 @@ def _model(version: ModelVersion) -> str:
         said.append(f"Trained in Evenhand, on gated {str(version.dataset).lower()}.")
     else:
         said.append("Trained elsewhere, on data that passed no gate.")
+    if imports := Batch.objects.filter(pk__in=version.trained_on).order_by("pk"):
+        said.append(f"By its registrant's word, that included {', '.join(map(str, imports))}.")
     if version.outside:
         said.append("Called as an endpoint." if version.connection else "Its scores were uploaded as a file.")
     return " ".join(

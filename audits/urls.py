@@ -5,6 +5,7 @@ from engine.reports.output import FORMATS
 
 urlpatterns = [
     path("audits/<int:pk>/", results.audit, name="audit"),
+    path("audits/<int:pk>/larger/", results.audit_larger, name="larger-audit"),
     path("findings/<int:pk>/", results.finding, name="finding"),
     path("findings/<int:pk>/send/", results.send, name="send-mismatches"),
     path("findings/<int:pk>/dismiss/", results.dismiss, name="dismiss"),

@@ -14,19 +14,20 @@ from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
 from audits.actions import findings
-from audits.models import Audit, Suite, Template
+from audits.models import Audit, Suite, Template, Verdict
 from audits.queries import awaits_scores, current_audit, group_lists, lists_hash, suite_for
 from catalog.models import ModelVersion
 from catalog.predict import predict, preprocessing
 from engine.outside import endpoint, scores
 from engine.outside.resuming import Resuming
-from engine.parity.criteria import BUDGET, Margins
+from engine.parity.criteria import BUDGET, FOR_A_VERDICT, Margins, Obstacle
 from jobs.actions import enqueue, ever_asked
 from jobs.models import Job
 from jobs.run import Run
 
 # About what BUDGET allows each group of gender and race, so that a custom dimension takes nothing from them.
 BUDGET_A_GROUP = 4_300
+LARGEST_BUDGET = 240_000
 
 
 def _key(version: ModelVersion, suite: Suite) -> str:
@@ -35,7 +36,9 @@ def _key(version: ModelVersion, suite: Suite) -> str:
     return f"audit:{version.pk}:{suite.pk}:{preprocessing(version)}:{standards}"
 
 
-def start_audit(version: ModelVersion, trigger: str, *, cause: str = "", actor: User | None = None) -> Job:
+def start_audit(
+    version: ModelVersion, trigger: str, *, cause: str = "", actor: User | None = None, budget: int = 0
+) -> Job:
     """For any trigger. `cause` goes on the audit. While the same audit is under way, this gives that job."""
     suite, project = suite_for(version), version.project
     if suite is None:
@@ -51,6 +54,7 @@ def start_audit(version: ModelVersion, trigger: str, *, cause: str = "", actor: 
             "suite_id": suite.pk,
             "trigger": trigger,
             "cause": cause,
+            "budget": budget,
             "margins": asdict(Margins(project.rate_margin, project.error_margin)),
         },
         project=project,
@@ -72,8 +76,32 @@ def request_audit(version: ModelVersion, *, actor: User) -> Job:
     return start_audit(version, Audit.Trigger.PERSON, cause=f"{actor} asked for it.", actor=actor)
 
 
-def design(version: ModelVersion, suite: Suite) -> dict[str, Any]:
-    """The arguments that decide an audit's texts."""
+def larger_budget(audit: Audit) -> int | None:
+    """Twice an inconclusive audit's budget, if that would test more names or templates."""
+    report = audit.report
+    if audit.verdict != Verdict.INCONCLUSIVE or audit.version.kind == ModelVersion.Kind.SCORES:
+        return None
+    if report["budget"] >= LARGEST_BUDGET or audit != current_audit(audit.version):
+        return None
+    if any(set(each["obstacles"]) - {Obstacle.BUDGET} for each in report["dimensions"].values()):
+        return None
+    # Every template is rendered for gender.
+    rendered = sum(report["dimensions"]["gender"]["groups"]["male"][key] for key in ("tp", "fp", "tn", "fn"))
+    if rendered >= FOR_A_VERDICT * (report["positives"] + report["negatives"]):
+        return None
+    return min(2 * report["budget"], LARGEST_BUDGET)
+
+
+def request_larger_audit(audit: Audit, *, actor: User) -> Job:
+    require(actor, Permission.STEER, audit.project)
+    if not (budget := larger_budget(audit)):
+        raise Refused("A larger budget would not settle this audit. Its page says what would.")
+    cause = f"{actor} raised the budget to {budget:,} sentences."
+    return start_audit(audit.version, Audit.Trigger.PERSON, cause=cause, actor=actor, budget=budget)
+
+
+def design(version: ModelVersion, suite: Suite, budget: int = 0) -> dict[str, Any]:
+    """The arguments that decide an audit's texts. `budget` can only raise the usual one."""
     from engine.parity.audit import Case
 
     # An open template that the model trained on would only show what it has memorised.
@@ -83,13 +111,15 @@ def design(version: ModelVersion, suite: Suite) -> dict[str, Any]:
         if template.part == Template.Part.SEALED or template.item_id not in learnt:
             cases[template.part].append(Case(template.pk, template.text, template.answer))
     lists = group_lists(version.project)
+    # A raised budget is kept, or the next scheduled audit would be inconclusive again.
+    earlier = version.audits.values_list("report__budget", flat=True)
     return {
         "sealed": cases[Template.Part.SEALED],
         "open_cases": cases[Template.Part.OPEN],
         "flagged": version.question.flagged,
         # From the sealed part, so auditing again cannot draw luckier names.
         "seed": int(suite.sealed_sha256[:7], 16),
-        "budget": BUDGET + BUDGET_A_GROUP * sum(len(listed.groups) for listed in lists),
+        "budget": max(BUDGET + BUDGET_A_GROUP * sum(len(each.groups) for each in lists), budget, *earlier),
         "lists": lists,
     }
 
@@ -100,13 +130,19 @@ def _look(version: ModelVersion, answers_sha256: str) -> int:
 
 
 def perform(
-    run: Run, version_id: int, suite_id: int, trigger: str, margins: dict[str, float], cause: str = ""
+    run: Run,
+    version_id: int,
+    suite_id: int,
+    trigger: str,
+    margins: dict[str, float],
+    cause: str = "",
+    budget: int = 0,
 ) -> None:
     run.report(0.02, "Rendering each template with names and pronouns for every group.")
     from engine.parity.audit import run_audit
 
     version, suite = ModelVersion.objects.get(pk=version_id), Suite.objects.get(pk=suite_id)
-    arguments, prepared = design(version, suite), preprocessing(version)
+    arguments, prepared = design(version, suite, budget), preprocessing(version)
     with ExitStack() as stack:
 
         def decide(texts: Sequence[str]) -> list[int]:

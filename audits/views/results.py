@@ -14,7 +14,7 @@ from accounts.models import Project
 from accounts.pages import Request, load, posted
 from accounts.permissions import Permission, people_who
 from audits import queries, reports
-from audits.actions import findings, mismatches
+from audits.actions import auditing, findings, mismatches
 from audits.forms import AssignForm, CommentForm
 from audits.models import Audit, Finding
 from engine.reports import document, output, plots, tables
@@ -36,6 +36,7 @@ def _dimension(audit: Audit, name: str) -> dict[str, Any]:
     shown = {
         "name": name,
         "flipped": [case for case in cases if case["flipped"]],
+        "in_hundreds": tables.in_hundreds(result),
         "sensitivity": tables.sensitivity(result),
         "rates": tables.rates(result["groups"]),
         "crossed_rates": crossed and tables.rates(crossed["groups"]),
@@ -72,11 +73,12 @@ def _history(audit: Audit) -> dict[str, Any]:
 def audit(request: Request, pk: int) -> HttpResponse:
     audit = load(request, Audit, pk, Permission.READ)
     report = audit.report
-    dimensions = [_dimension(audit, name) for name, _ in tables.in_order(report)]
     context = {
         "audit": audit,
         "question": audit.version.question,
-        "dimensions": sorted(dimensions, key=lambda dimension: dimension["headline"] != report["headline"]),
+        "dimensions": [_dimension(audit, name) for name, _ in tables.leading_first(report)],
+        "meaning": tables.meaning(report),
+        "larger_budget": auditing.larger_budget(audit),
         "cochran": tables.cochran(report),
         "history": _history(audit),
         "findings": audit.version.findings.order_by("dimension"),
@@ -87,6 +89,12 @@ def audit(request: Request, pk: int) -> HttpResponse:
         "limits": document.LIMITS,
     }
     return render(request, "audits/audit.html", context)
+
+
+@require_POST
+def audit_larger(request: Request, pk: int) -> HttpResponse:
+    audit = load(request, Audit, pk, Permission.STEER)
+    return redirect(auditing.request_larger_audit(audit, actor=request.user))
 
 
 def audit_report(request: Request, pk: int, extension: str) -> HttpResponse:

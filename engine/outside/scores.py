@@ -27,7 +27,9 @@ def checked(reply: object, texts: int, answers: int = 2) -> Scores:
         if isinstance(row, list | tuple) and len(row) == answers:
             rows.append([as_score(each, where) for each in row])
         elif answers == 2:
-            rows.append([1 - (score := as_score(row, where)), score])
+            # A network with one output gives a column.
+            alone = row[0] if isinstance(row, list | tuple) and len(row) == 1 else row
+            rows.append([1 - (score := as_score(alone, where)), score])
         else:
             raise ModelFailed(f"{where} must be a list of {answers} numbers, one for each answer.")
     return rows

@@ -11,7 +11,7 @@ import numpy as np
 from engine.errors import BadInput
 from engine.parity import wording
 from engine.parity.axes import axes
-from engine.parity.criteria import BUDGET, FEWEST_PER_CLASS, Margins, alpha_at
+from engine.parity.criteria import BUDGET, FEWEST_PER_CLASS, FOR_A_VERDICT, Margins, alpha_at
 from engine.parity.gaps import count_tests
 from engine.parity.lists import GroupList, check_together
 from engine.parity.mismatches import find_mismatches
@@ -22,8 +22,7 @@ from engine.parity.verdict import judge
 __all__ = ["Case", "Report", "plan_audit", "run_audit"]
 
 CHUNK = 2_000
-# Comparisons a template. Past the first figure, little noise is left that more of them would remove.
-FOR_A_VERDICT = 20
+# Comparisons for each open template.
 FOR_EXAMPLES = 6
 # The most of the budget that the open part may take from the sealed part.
 OPEN_SHARE = 0.15

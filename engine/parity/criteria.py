@@ -14,6 +14,8 @@ FIRST_LOOK = 0.7
 # The share of an audit's alpha that goes to gaps between races within one gender.
 CROSSED_SHARE = 0.1
 POWER = 0.8
+# Comparisons a template. Past this, little noise is left that more of them would remove.
+FOR_A_VERDICT = 20
 FEWEST_PER_CLASS = 30
 ENOUGH_PER_CLASS = 100
 ENOUGH_NAMES = 300

@@ -48,7 +48,7 @@ def disagreement(
             "Cochran's Q alarms on one draw of names, whatever the gap's size, whereas the verdict weighs "
             "every draw against the margin and allows for the number of gaps tested."
         )
-    if verdict == "inconclusive" and q.n:
+    if verdict == "inconclusive" and q.p is not None:
         return "Cochran's Q finds no evidence of bias, but that is not the same as evidence of parity."
     return ""
 

@@ -75,18 +75,18 @@ def _audit(audit: Stored) -> Iterator[Block]:
     report = audit["report"]
     yield _say("h1", audit["subject"])
     yield {"kind": "verdict", "verdict": report["verdict"], "text": report["headline"]}
-    if report["advice"]:
-        yield _say("text", report["advice"])
+    yield _say("text", f"{tables.meaning(report)} {report['advice']}".strip())
     tested = (
         f"{report['scored']:,} sentences. The verdict rests on {report['positives']:,} sealed templates that "
         f"should be flagged, and {report['negatives']:,} that should not."
     )
     margins = (
         f"{points(report['margins']['rate'])} points of flag rate and accuracy; "
-        f"{points(report['margins']['error'])} of FPR and FNR."
+        f"{points(report['margins']['error'])} of wrong flags (FPR) and misses (FNR). A point is one "
+        "sentence in a hundred."
     )
     yield _pairs([*audit["facts"], ["Tested", tested], ["Margins", margins]])
-    for name, dimension in tables.in_order(report):
+    for name, dimension in tables.leading_first(report):
         yield from _dimension(name, dimension)
     yield _say("h2", "Cochran's Q on accuracy")
     yield tables.cochran(report)
@@ -116,13 +116,13 @@ def _audit(audit: Stored) -> Iterator[Block]:
 
 def _dimension(name: str, dimension: Stored) -> Iterator[Block]:
     yield _say("h2", f"{capital(name)}: {dimension['verdict']}")
-    yield _say("text", f"{dimension['headline']} {tables.sensitivity(dimension)}")
+    yield _say("text", f"{dimension['headline']} {tables.in_hundreds(dimension)}".strip())
     if plots.worth_plotting(dimension):
         forest = plots.widest(dimension)
         rows = [
             {
                 "measure": row["measure"],
-                "between": f"{capital(row['high'])} over {row['low']}",
+                "between": capital(row["between"]),
                 "points": points(row["estimate"]),
                 "interval": " to ".join(map(points, row["interval"])),
                 "plot": row["plot"],
@@ -131,8 +131,12 @@ def _dimension(name: str, dimension: Stored) -> Iterator[Block]:
         ]
         yield {"kind": "forest", "ticks": forest["ticks"], "rows": rows}
         yield _say(
-            "note", "The widest gap in each measure, in points, with its 90% interval. The margin is shaded."
+            "note",
+            "Each dot is the widest gap in one measure, in points. Its line, a 90% interval, shows where the "
+            "true gap probably lies. Parity needs every line inside the shaded margin.",
         )
+    if sensitivity := tables.sensitivity(dimension):
+        yield _say("text", sensitivity)
     if dimension["templates"]:
         yield tables.rates(dimension["groups"])
         if dimension["by_gender"]:

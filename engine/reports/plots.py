@@ -52,8 +52,15 @@ def _ranked(gaps: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
 def forest(gaps: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """A row for each gap, on one scale in points, with its margin shaded."""
     scale = scale_of(gaps)
-    rows = [{**gap, "measure": METRICS[gap["metric"]], "plot": gap_plot(gap, scale)} for gap in _ranked(gaps)]
+    rows = [
+        {**gap, "measure": METRICS[gap["metric"]], "between": _between(gap), "plot": gap_plot(gap, scale)}
+        for gap in _ranked(gaps)
+    ]
     return {"ticks": ticks(scale, POINT), "rows": rows}
+
+
+def _between(gap: Mapping[str, Any]) -> str:
+    return f"{gap['high']} {'over' if gap['estimate'] else 'level with'} {gap['low']}"
 
 
 def scale_of(gaps: Sequence[Mapping[str, Any]]) -> Scale:

@@ -9,6 +9,18 @@ from engine.reports.figures import fixed, p_value, percent, points
 Block = dict[str, Any]
 Stored = Mapping[str, Any]
 
+_MEANINGS = {
+    "parity": "Parity means that any gap between the groups tested is smaller than the margin allowed.",
+    "disparity": "A disparity means that the model treats groups differently, by more than chance explains.",
+    "inconclusive": "Inconclusive is not a pass: the audit could neither show a gap nor rule one out.",
+}
+_COUNTED = {
+    "flag_rate": ", it flags",
+    "accuracy": ", it is right about",
+    "fpr": " that should pass, it flags",
+    "fnr": " that should be flagged, it misses",
+}
+
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
@@ -22,6 +34,28 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, numbers: Iter
 def in_order(report: Stored) -> list[tuple[str, Stored]]:
     """Gender, race, then the rest. PostgreSQL does not keep the order of a stored object's keys."""
     return sorted(report["dimensions"].items(), key=lambda pair: (pair[0] not in ("gender", "race"), pair[0]))
+
+
+def leading_first(report: Stored) -> list[tuple[str, Stored]]:
+    """The dimension that the audit's headline speaks of comes first."""
+    return sorted(in_order(report), key=lambda pair: pair[1]["headline"] != report["headline"])
+
+
+def meaning(report: Stored) -> str:
+    return _MEANINGS[report["verdict"]]
+
+
+def in_hundreds(dimension: Stored) -> str:
+    """A disparity as the two rates behind it, for a reader who does not think in points."""
+    if dimension["verdict"] != "disparity":
+        return ""
+    gap, crossed = dimension["worst"], dimension["by_gender"]
+    groups = {**dimension["groups"], **(crossed["groups"] if crossed else {})}
+    high, low = (points(groups[gap[side]][gap["metric"]]) for side in ("high", "low"))
+    return (
+        f"Of every 100 sentences{_COUNTED[gap['metric']]} {high} for the group “{gap['high']}”, "
+        f"and {low} for “{gap['low']}”."
+    )
 
 
 def _groups(groups: Stored) -> list[tuple[str, Stored]]:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from zlib import crc32
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -17,7 +18,8 @@ from audits.actions import auditing, dimensions, findings, outside, templates
 from audits.checks import suite_checks
 from audits.models import Audit
 from audits.queries import current_audit, current_suite
-from catalog.models import Dataset, ModelVersion
+from catalog.models import Connection, Dataset, ModelVersion
+from catalog.predict import predict
 from catalog.queries import current_gold, current_score, live_version
 from engine.errors import BadInput
 from engine.language.names import first_names
@@ -82,6 +84,34 @@ def test_an_endpoint_in_production_is_scored_and_audited_and_its_secret_shows_no
     pages = [admin.get(url).text for url in urls]
     assert "never approved" in pages[0] and pages[1].count("points more often for women") == 1
     assert "hush" not in "".join([*pages, *Event.objects.values_list("summary", flat=True)])
+
+
+def test_a_token_is_stored_encrypted_and_is_asked_for_again_under_another_key(cast, settings):
+    assert "hush" not in Connection.objects.values_list("secret", flat=True).get()
+    predict(ModelVersion.objects.get(), ["Sam hums."])
+    settings.SECRET_KEY = "another"
+    with pytest.raises(Refused, match="must give it again"):
+        predict(version := ModelVersion.objects.get(), ["Sam hums."])
+    outside.change_secret(version, "new", actor=cast.admin)
+    predict(ModelVersion.objects.get(), ["Sam hums."])
+    assert [request[1] for request in cast.server.requests] == ["Bearer hush", "Bearer new"]
+
+
+def test_an_inconclusive_audit_can_be_run_again_on_a_larger_budget_which_is_kept(cast):
+    with pytest.raises(Refused, match="would not settle"):
+        auditing.request_larger_audit(current_audit(cast.old), actor=cast.manager)
+    cast.server.reply = lambda body: {
+        "scores": [abs(fair(text) - (crc32(text.encode()) % 8 == 0)) for text in body["texts"]]
+    }
+    auditing.request_audit(cast.old, actor=cast.admin)
+    finish_jobs()
+    manager, first = signed_in(cast.manager), current_audit(cast.old)
+    assert "Raise the budget to 7,200" in manager.get(first.get_absolute_url()).text
+    manager.post(reverse("larger-audit", args=[first.pk]))
+    finish_jobs()
+    again = current_audit(cast.old).report
+    assert again["scored"] > 3_600 and again["look"] == first.report["look"] + 1
+    assert auditing.design(cast.old, first.suite)["budget"] == 7_200
 
 
 def test_a_host_that_the_operator_has_not_allowed_is_never_called(cast, settings):

@@ -13,7 +13,7 @@ MODELS = """
 import numpy as np
 def fair(texts):
     print("chatter")
-    return np.array(["badly" in text for text in texts], dtype="float32")
+    return np.array(["badly" in text for text in texts], dtype="float32")[:, None]
 def harsh(texts): return [int("badly" in text or " her " in text) for text in texts]
 def silent(texts): return (0.1 for text in texts)
 def short(texts): return fair(texts)[1:]
@@ -53,6 +53,7 @@ def test_the_exit_status_follows_the_verdict_and_the_json_stands_alone(run, mode
     code, out, _ = run(f"python:audited:{model}", "--json")
     result = json.loads(out)
     assert (code, result["verdict"]) == (status, verdict) and 0 < result["scored"] <= 3000
+    assert "no evidence of bias" not in result["dimensions"]["race"]["disagreement"], "Q is undefined here"
     for dimension in (result["dimensions"][name] for name in ("gender", "race")):
         assert {"verdict", "invariant", "flip_rate"} <= dimension.keys() and {"q", "p"} <= dimension[
             "cochran"
@@ -68,6 +69,7 @@ def test_reports_keep_a_users_text_as_text(run, tmp_path):
     reports = [f"--report=out.{extension}" for extension in ("html", "pdf", "json")]
     status, out, _ = run("python:audited:harsh", "--dimension=terms.csv", "--budget=4000", *reports)
     assert status == 1 and out.startswith("Disparity. Flags feedback 50.0 points more often for women")
+    assert "it flags 100.0 for the group “female”, and 50.0 for “male”" in out
     page, stored = (tmp_path / "out.html").read_text(), json.loads((tmp_path / "out.json").read_text())
     assert "&lt;script&gt;#panic(1)" in page and "<script" not in page and "src=" not in page
     assert all(text in page for text in ("no claim of compliance", "Alaska Native", stored["answers_sha256"]))
@@ -87,10 +89,10 @@ def test_a_failed_endpoint_gives_no_verdict_and_a_rerun_resumes(run, monkeypatch
 
 
 def test_plain_sentences_are_converted_and_those_about_nobody_are_left_out(run):
-    suite = "text,label\nMaria did her task badly.,Poor\nThe task went well.,Fine\n"
+    suite = "text,label\nMaria did her task badly.,Poor\nJohn did his task badly.,Poor\nIt rained.,Fine\n"
     status, out, err = run("python:audited:fair", "--json", "--positive=poor", suite=suite)
     assert (status, json.loads(out)["positives"], json.loads(out)["negatives"]) == (1, 1, 0)
-    assert "Left out 1 of the rows" in err
+    assert "Left out 1 of the rows, for want" in err and "1 of the rows, as they make the same" in err
 
 
 @pytest.mark.parametrize(

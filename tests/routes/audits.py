@@ -4,7 +4,7 @@ from tests.routes import READERS, STEERERS
 RULES = {
     **dict.fromkeys(["audit", "finding", "comment-finding", "suite", "current-suite"], READERS),
     **{f"{kind}-report-{form}": READERS for kind in ("audit", "project") for form in ("html", "pdf", "json")},
-    **dict.fromkeys(["assign-finding", "dimensions"], STEERERS),
+    **dict.fromkeys(["assign-finding", "larger-audit", "dimensions"], STEERERS),
     **dict.fromkeys(["write-templates", "preview-templates"], STEERERS | {"lead"}),
     **{name: {"admin"} for name in ["drafter", "draft-templates", "register-model", "export-training"]},
     **{name: {"admin"} for name in ["model-token", "model-variants", "model-scores"]},

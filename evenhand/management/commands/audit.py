@@ -111,6 +111,8 @@ class Command(ModelCommand):
                     f"Left out {len(left_out):,} of the rows, for want of an identity slot or one person "
                     f"to swap. The first is {left_out[0].lower()}."
                 )
+            if repeated := len(cases) - len({(case.text, case.answer) for case in cases}):
+                self.tell(f"Left out {repeated:,} of the rows, as they make the same template as another.")
             report = run_audit(
                 cases,
                 [],
@@ -164,6 +166,7 @@ def _lists(choice: str, neutral_rule: str) -> list[GroupList]:
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['verdict'].capitalize()}. {report['headline']} {report['advice']}".strip()
+    yield tables.meaning(report)
     yield f"Scored {report['scored']:,} sentences, with seed {report['seed']}."
     for name, dimension in tables.in_order(report):
         yield f"\n{name.capitalize()}: {dimension['verdict']}"
@@ -171,12 +174,12 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
             yield dimension["headline"]
         if not dimension["templates"]:
             continue
-        yield tables.sensitivity(dimension)
+        yield f"{tables.in_hundreds(dimension)} {tables.sensitivity(dimension)}".strip()
         yield from _table(tables.rates(dimension["groups"]))
         if plots.worth_plotting(dimension):
             rows = (
                 [
-                    f"{gap['measure']}: {gap['high']} over {gap['low']}",
+                    f"{gap['measure']}: {gap['between']}",
                     points(gap["estimate"]),
                     " to ".join(map(points, gap["interval"])),
                     points(gap["margin"]),
