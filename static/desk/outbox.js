@@ -14,6 +14,13 @@ export class Outbox {
         this.#replies.set(reply.turn, reply);
       }
     });
+    // Tabs share one outbox, so none sends an answer that another has since changed, or misses a closed tab's.
+    addEventListener("storage", ({ key, newValue }) => {
+      if (!key?.startsWith(this.#prefix)) return;
+      const turn = Number(key.slice(this.#prefix.length));
+      if (newValue) this.#replies.set(turn, JSON.parse(newValue));
+      else this.#replies.delete(turn);
+    });
   }
 
   #stored(use) {

@@ -87,6 +87,16 @@ def test_a_sitting_loses_no_answer_offline_or_signed_out(cast, visit):
     status(page, "26 left")
     assert Label.objects.count() == 4 and page.evaluate("localStorage.length") == 0
 
+    other = page.context.new_page()
+    other.goto(page.url)
+    status(other, "26 left")
+    page.context.set_offline(True)
+    keys(other, "2")
+    status(other, "1 answer to save")
+    other.close()
+    page.context.set_offline(False)
+    wait_for(lambda: Label.objects.count() == 5)
+
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
