@@ -100,6 +100,7 @@ class _Answers:
     def __init__(self, view: View) -> None:
         self.view, self.names = view, distinct_names(view.project)
         self.guidelines = {pk: str(n) for pk, n in view.question.guidelines.values_list("pk", "version")}
+        self.aside = {(pk, gate.set_aside_id) for pk, gate in view.gates.items()}
         self.batches = {
             pk: (str(pk), gate.batch.name, gate.batch.purpose, gate.state) for pk, gate in view.gates.items()
         }
@@ -122,8 +123,9 @@ class _Answers:
             "item_id", "pk"
         ).values_list(*fields):
             marked = "" if spans == "[]" else own.spans_as_text(json.loads(spans))
+            kind = own.SET_ASIDE if (gate, rater) in self.aside else "label"
             latest[item, gate, rater] = (
-                *(self.names[rater], answers[answer], origin, "label", marked),
+                *(self.names[rater], answers[answer], origin, kind, marked),
                 *(self.guidelines.get(guideline, ""), _moment(at), *self.batches[gate]),
             )
         rulings = Ruling.objects.filter(_among("item", items)).order_by("item_id", "pk")

@@ -95,4 +95,6 @@ def _store(request: Request, question: Question, sheet: Sheet, **options: Any) -
     messages.success(request, result.summary)
     for warning in sheet.warnings:
         messages.warning(request, warning)
+    if sheet.rulings:
+        messages.warning(request, "Its rulings are recorded as the file's, without the names of who ruled.")
     return redirect(result.gates[0]) if result.gates else redirect("browse", question.pk)

@@ -12,6 +12,7 @@ from engine.formats.records import (
     names_in,
     question_among,
     scalar,
+    text_among,
 )
 
 USERS = ".responses.users"
@@ -54,7 +55,7 @@ def read_flat(sheet: Builder, records: list[Record]) -> None:
     first = records[0][0]
     every = names_in(record for _, record in records)
     names = [name for name in every if "." not in name and name not in BOOKKEEPING]
-    text = field_for("text", names, first, otherwise=names)
+    text = text_among(sheet, names, first, otherwise=names)
     question = question_among(sheet, (n.removesuffix(USERS) for n in every if n.endswith(USERS)), first)
     for where, record in records:
         item = add_item(sheet, record.get("id"), record, text, where)

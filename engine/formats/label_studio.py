@@ -17,6 +17,7 @@ from engine.formats.records import (
     names_in,
     question_among,
     scalar,
+    text_among,
 )
 from engine.formats.spelling import listed, quoted
 
@@ -73,7 +74,7 @@ def read_tasks(sheet: Builder, records: list[Record]) -> None:
 def read_flat(sheet: Builder, header: Sequence[str], records: Iterable[Record], where: str) -> None:
     names = [name for name in header if name not in BOOKKEEPING]
     known = find(names, "label", where)
-    text = field_for("text", names, where, [name for at, name in enumerate(names) if at != known])
+    text = text_among(sheet, names, where, [name for at, name in enumerate(names) if at != known])
     rest = [name for name in names if name != text]
     label = field_for("label", rest, where, otherwise=rest)
     sheet.warn(

@@ -16,7 +16,8 @@ COLUMNS = (
     *("batch", "batch_name", "batch_purpose", "gate", "purpose", "template"),
 )
 ORIGINS = ("person", "import", *NOT_PEOPLE)
-RECORDS = ("label", "ruling", "item")
+SET_ASIDE = "set aside"
+RECORDS = ("label", SET_ASIDE, "ruling", "item")
 PURPOSES = ("training", "gold", "audit")
 _folded = lru_cache(maxsize=64)(fold)
 SPAN = re.compile(r"(\d{1,5}) to (\d{1,5})")
@@ -53,10 +54,19 @@ def read_export(sheet: Builder, names: Sequence[str], records: Iterable[Record])
 
 
 def _add_answer(sheet: Builder, item: int, row: Fields, where: str) -> None:
+    record, state = _one_of(RECORDS, row, "record", where), _folded(row["gate"])
+    if record == SET_ASIDE:
+        sheet.warn(f"The labels of {quoted(row['rater'])} that a manager set aside were not read.", where)
+        return
+    if state == "withdrawn":
+        sheet.warn("The labels of a withdrawn batch were not read.", where)
+        return
+    if state == "labelling":
+        sheet.warn("A batch that was still being labelled is judged on the labels that it had.", where)
     if (part := row["batch"]) and part not in sheet.parts:
         check(row["batch_name"], "batch's name", where, 300)
         sheet.parts[part] = Part(row["batch_name"], _one_of(PURPOSES, row, "batch_purpose", where))
-    if _one_of(RECORDS, row, "record", where) == "ruling":
+    if record == "ruling":
         sheet.ruling(item, "", row["label"], where, part)
         return
     if not row["rater"]:

@@ -67,6 +67,14 @@ def field_for(role: str, names: Sequence[str], where: str, otherwise: Iterable[s
     return candidates[0] if candidates else None
 
 
+def text_among(sheet: Builder, names: Sequence[str], where: str, otherwise: Iterable[str]) -> str | None:
+    """The field of texts in a flattened export, where one that only describes them looks the same."""
+    text = field_for("text", names, where, otherwise)
+    if text and find(names, "text", where) is None:
+        sheet.warn(f'No field is named "text", so the texts were taken from {quoted(text)}.')
+    return text
+
+
 def question_among(sheet: Builder, names: Iterable[str], where: str) -> str | None:
     """Which question to read. Answers to different questions must never be pooled."""
     questions = sorted(set(names))

@@ -10,11 +10,13 @@ from accounts.errors import Refused
 from accounts.models import Event
 from annotation.actions import batches, queue
 from annotation.actions.exports import export
+from annotation.actions.gate import set_rater_aside
+from annotation.actions.organising import close
 from annotation.actions.uploads import upload
 from annotation.models import Label, Rater, Ruling
 from annotation.queries.browsing import Search
 from engine.formats import FORMATS, read_sheet
-from tests.cast import signed_in, two_raters
+from tests.cast import signed_in, two_raters, with_a_careless_rater
 
 AWKWARD = [
     "=1+1",
@@ -170,3 +172,19 @@ def test_the_page_streams_the_ticked_texts_and_logs_it(cast):
         "t3",
     ]
     assert Event.objects.filter(action="labels.exported", actor=cast.manager).exists()
+
+
+def test_labels_that_were_set_aside_or_withdrawn_do_not_count_again_and_the_import_says_so(cast):
+    gate = cast.upload(with_a_careless_rater(two_raters([[30, 1], [0, 30]])))
+    set_rater_aside(gate, Rater.objects.get(name="c"), "Misread the task.", actor=cast.manager)
+    dropped = cast.upload_texts(["Shy", "Late"])
+    queue.submit(dropped, dropped.batch.items.first().pk, 1, actor=cast.ann)
+    close(dropped.batch, "Wrong file.", withdraw=True, actor=cast.lead)
+    assert {row["record"] for row in rows(cast) if row["rater"] == "c"} == {"set aside"}
+    content, kappa = exported(cast), gate.latest.agreement["kappa"]
+    aside, withdrawn = read_sheet(content, "export.csv").warnings
+    assert '60 more: the labels of "c" that a manager set aside' in aside and "withdrawn" in withdrawn
+    cast.question = cast.ask("Again")
+    again = imported(cast, content, "csv").gates[0]
+    assert (again.state, again.latest.agreement["kappa"]) == ("open", kappa)
+    assert Label.objects.filter(gate__question=cast.question).count() == 122
