@@ -109,7 +109,9 @@ def close(batch: Batch, reason: str, *, withdraw: bool = False, actor: User) -> 
 
 def _withdraw(batch: Batch, gates: list[Gate]) -> None:
     if batch.on_show:
-        raise Refused("A finding waits for this batch, so it can be closed but not withdrawn.")
+        raise Refused(
+            "Its texts were sent back to be labelled again, and that stays on the record. Close it instead."
+        )
     if any(gate.sample_size or any(len(by) > 1 for by in compared(gate).values()) for gate in gates):
         raise Refused(
             "Its labels are being compared, and withdrawing it would hide the result. Close it instead."

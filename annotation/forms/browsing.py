@@ -51,6 +51,14 @@ class SearchForm(forms.Form):
     def search(self) -> Search:
         return Search(**{name: self.cleaned_data[name] for name in Search._fields})
 
+    def menus(self) -> list[tuple[forms.BoundField, str, list[tuple[str, str]]]]:
+        """Each field that is picked from a list, with its value and its options."""
+        return [
+            (field, field.value(), [(str(value), name) for value, name in field.field.choices])
+            for field in self
+            if isinstance(field.field, forms.ChoiceField)
+        ]
+
     def in_words(self) -> list[str]:
         """The parts of a valid search, as a person would read them."""
         search, parts = self.search, []

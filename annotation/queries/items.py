@@ -19,7 +19,8 @@ EXCERPT = 240
 class Line:
     """`given` holds, by rater, each answer in the latest batch that has any, and whether it counts."""
 
-    id: int
+    # As text, since a template takes five times as long over a number.
+    id: str
     excerpt: str
     state: str = State.UNASKED
     gate: Gate | None = None
@@ -35,6 +36,10 @@ class Line:
         return reverse("item", args=[self.id])
 
     @property
+    def compared(self) -> bool:
+        return sum(counts for _, counts in self.given.values()) > 1
+
+    @property
     def summary(self) -> str:
         """Such as "Yes 2 · No 1". A label that the gate does not count is named apart."""
         tally = Counter(answer for answer, counts in self.given.values() if counts)
@@ -45,8 +50,8 @@ class Line:
 def lines(view: View, ids: list[int], *, near: str = "") -> list[Line]:
     """A line for each item. A long text is cut round the first word of `near`."""
     items = Item.objects.filter(pk__in=ids).order_by("pk")
-    veiled = set(items.filter(view.veiled()).values_list("pk", flat=True))
-    found = {pk: Line(pk, _excerpt(text, near)) for pk, text in items.values_list("pk", "text")}
+    veiled = set(items.filter(view.veiled()).values_list("pk", flat=True) if view.veils else ())
+    found = {pk: Line(str(pk), _excerpt(text, near)) for pk, text in items.values_list("pk", "text")}
     for item in veiled:
         found[item].state = State.LABELLING
     clear = [item for item in ids if item not in veiled]

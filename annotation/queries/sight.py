@@ -69,7 +69,9 @@ class Sight:
     def items(self) -> QuerySet[Item]:
         """Templates stay out of sight, but for those in hand, whose absence would give their purpose away."""
         shown = ~Q(purpose=Purpose.AUDIT)
-        return self.project.items.filter(shown | self._in_hand() if self.veils else shown)
+        # Callers give a range of ids, which is quicker read from the table than through the project's index.
+        items = by_item(Item.objects.all(), "project").filter(project_no=self.project.pk)
+        return items.filter(shown | self._in_hand() if self.veils else shown)
 
     @cached_property
     def _has_models(self) -> bool:

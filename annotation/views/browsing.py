@@ -11,8 +11,10 @@ from django.views.decorators.http import require_POST
 from accounts.errors import Refused
 from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
-from annotation.actions import building, exports
+from annotation.actions import building, exports, pruning
+from annotation.actions.gate import watch
 from annotation.forms.browsing import BuildForm, SearchForm
+from annotation.forms.labelling import ReasonForm
 from annotation.models import Gate
 from annotation.queries import browsing, items
 from annotation.queries.sight import Sight
@@ -40,9 +42,14 @@ def browse(request: Request, pk: int) -> HttpResponse:
         if search.disagreement:
             exports.watch_unfinished(view, search)
         found = browsing.find(view, search, after=after)
+        lines = items.lines(view, found.items, near=search.text)
+        # Raters' answers side by side show how a batch is going as plainly as its kappa does.
+        for gate in {line.gate for line in lines if line.compared}:
+            if gate and gate.state == Gate.State.LABELLING and not gate.watched:
+                watch(gate, actor=request.user)
         context |= {
             "found": found,
-            "lines": items.lines(view, found.items, near=search.text),
+            "lines": lines,
             "filtered": search != browsing.Search(),
             "after": after,
             "filters": [(name, request.GET[name]) for name in search._fields[:-1] if request.GET.get(name)],
@@ -61,11 +68,12 @@ def item(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def export(request: Request, pk: int) -> HttpResponseBase:
-    """The list's one form, whose other button carries the search and the ticks on to `build`."""
+    """The list's one form, whose other buttons carry the search and the ticks on to their own pages."""
     question = load(request, Question, pk, Permission.STEER)
-    if "build" in request.POST:
-        chosen = {name: request.POST.getlist(name) for name in browsing.Search._fields}
-        return redirect(reverse("build-batch", args=[pk], query=chosen))
+    for button, page in (("build", "build-batch"), ("take_out", "take-out")):
+        if button in request.POST:
+            chosen = {name: request.POST.getlist(name) for name in browsing.Search._fields}
+            return redirect(reverse(page, args=[pk], query=chosen))
     suffix = request.POST.get("format", "csv")
     content = exports.export(
         question, _search(question, request, request.POST).search, format=suffix, actor=request.user
@@ -100,4 +108,24 @@ def build(request: Request, pk: int) -> HttpResponse:
         among=filters.in_words(),
         title="Build a batch",
         button="Send to labelling",
+    )
+
+
+def take_out(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.STEER)
+    filters = _search(question, request, request.GET)
+
+    def act(reason: str) -> str:
+        messages.success(request, pruning.take_out(question, filters.search, reason, actor=request.user))
+        return reverse("browse", args=[pk])
+
+    return form_page(
+        request,
+        bind(request, ReasonForm),
+        act,
+        question=question,
+        title="Take texts out of the queue",
+        lead=f"{' · '.join(filters.in_words()) or 'Every text'}. Those that no rater has been handed yet "
+        "will not be labelled in their batch. They stay in the project.",
+        button="Take them out",
     )

@@ -7,5 +7,6 @@ RULES = {
     "item": READERS,
     "export": STEERERS,
     "build-batch": STEERERS,
+    "take-out": STEERERS,
 }
 ROWS = {"texts": lambda question: question.project.items.filter(purpose="training").first()}
