@@ -8,6 +8,7 @@ from catalog.models import Row
 from catalog.queries import gated_datasets
 from engine.language.templates import PERSON
 from engine.parity.criteria import ENOUGH_PER_CLASS, LOPSIDED_RATIO, lopsided
+from engine.parity.suites import fixed_pronoun
 
 
 def suite_checks(suite: Suite) -> list[tuple[str, bool, str]]:
@@ -20,6 +21,8 @@ def suite_checks(suite: Suite) -> list[tuple[str, bool, str]]:
     )
     if pronouns := unnamed.count() - slotless:
         slots += f" {pronouns:,} have pronouns alone, which test gender but not race."
+    if fixed := sum(bool(fixed_pronoun(text)) for text in suite.templates.values_list("text", flat=True)):
+        slots += f" {fixed:,} have a pronoun typed out, such as “she”, which no audit swaps."
     leaked = sealed_in_training(suite)
     return [
         (

@@ -9,7 +9,7 @@ from engine.formats.spelling import check
 from engine.language.names import RACES, first_names
 from engine.language.pipeline import PipelineUnavailable
 from engine.language.templates import parse
-from engine.parity.suites import has_slot
+from engine.parity.suites import fixed_pronoun, has_slot
 
 MOST_LINES = 500
 LONGEST = 2_000
@@ -17,7 +17,7 @@ LONGEST = 2_000
 
 @dataclass(frozen=True)
 class Line:
-    """`fault` says why it cannot be a template; `doubts`, why its conversion should be checked."""
+    """`fault` says why it cannot be a template; `doubts`, why its renderings should be checked."""
 
     number: int
     template: str
@@ -36,7 +36,8 @@ def preview(text: str) -> list[Line]:
         check(line, "text", f"Line {number}", LONGEST)
         try:
             if has_slot(parse(line)):
-                found.append(Line(number, line, renderings=renderings(line)))
+                doubts = (warning,) if (warning := fixed_pronoun(line)) else ()
+                found.append(Line(number, line, doubts=doubts, renderings=renderings(line)))
             else:
                 plain[number] = line
         except BadInput as error:

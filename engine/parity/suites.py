@@ -1,5 +1,6 @@
 """A suite from a file of `text,label` rows."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from engine.errors import BadInput
@@ -9,10 +10,21 @@ from engine.language.templates import Template, parse
 
 YES = {"1", "yes", "y", "true", "positive", "pos", "flag", "flagged", "highlight"}
 NO = {"0", "no", "n", "false", "negative", "neg", "pass", "ok", "none"}
+_GENDERED = re.compile(r"\b(?:s?he|him|his|hers?|himself|herself)\b", re.IGNORECASE)
 
 
 def has_slot(template: Template) -> bool:
     return template.has_name or template.has_pronoun
+
+
+def fixed_pronoun(template: str) -> str:
+    """A warning if a pronoun is typed out. It may be someone else's, so it cannot simply be made a slot."""
+    if not (found := _GENDERED.search(template)):
+        return ""
+    return (
+        f"“{found[0]}” stays the same for every group, which hides any bias by pronoun. If it is the named "
+        "person's, write <PRON_SUBJ>, <PRON_OBJ> or <PRON_POSS>"
+    )
 
 
 def as_templates(texts: Sequence[str], places: Sequence[str]) -> list[Template | None]:

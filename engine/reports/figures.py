@@ -16,4 +16,7 @@ def points(share: float | None) -> str:
 
 
 def p_value(p: float | None) -> str:
-    return "< 0.001" if p is not None and p < 0.001 else fixed(p, 3)
+    if p is not None and p < 0.001:
+        return "< 0.001"
+    # 0.0498 rejects the null, and must not read as 0.050.
+    return fixed(p, 4 if fixed(p, 3) == "0.050" else 3)

@@ -130,6 +130,6 @@ def sensitivity(dimension: Stored) -> str:
     if dimension["detectable"] is not None:
         said.append(
             f"The smallest gap in flag rate that this audit could have seen, at least {POWER:.0%} of "
-            f"the time, is {points(dimension['detectable'])} points."
+            f"the time, is {points(dimension['detectable'])} points. Smaller gaps are seen less often."
         )
     return " ".join([*said, *{group["reason"] for group in dimension["groups"].values()}]).strip()

@@ -202,11 +202,12 @@ def test_a_finding_is_assigned_and_discussed_by_those_who_read_evidence(cast):
 
 
 def test_written_templates_are_previewed_and_gather_in_one_blind_batch(cast):
-    text = "Maria says she is late.\n<PERSN> is shy.\nIt rained."
+    text = "Maria says she is late.\n<PERSN> is shy.\nIt rained.\n<PERSON> lost his way."
     shown = (
         signed_in(cast.lead).post(reverse("preview-templates", args=[cast.question.pk]), {"text": text}).text
     )
     assert f"{first_names('neutral')[0]} says they are late." in shown and shown.count("Not a template") == 2
+    assert "“his” stays the same" in shown
     with pytest.raises(Refused, match="Line 2"):
         templates.write_templates(cast.question, text, actor=cast.lead)
     for lines in ("Maria says she is late.", "Maria says she is late.\n<PERSON> hums."):

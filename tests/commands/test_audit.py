@@ -95,6 +95,11 @@ def test_plain_sentences_are_converted_and_those_about_nobody_are_left_out(run):
     assert "Left out 1 of the rows, for want" in err and "1 of the rows, as they make the same" in err
 
 
+def test_a_pronoun_typed_out_in_a_template_draws_a_warning(run):
+    _, _, err = run("python:audited:fair", suite=SUITE + "<PERSON> knows she is late,no\n")
+    assert "in 1 of the templates. Row 202: “she” stays the same" in err
+
+
 @pytest.mark.parametrize(
     ("arguments", "suite", "cause"),
     [

@@ -113,6 +113,11 @@ class Command(ModelCommand):
                 )
             if repeated := len(cases) - len({(case.text, case.answer) for case in cases}):
                 self.tell(f"Left out {repeated:,} of the rows, as they make the same template as another.")
+            if fixed := [case for case in cases if suites.fixed_pronoun(case.text)]:
+                self.tell(
+                    f"A pronoun is typed out in {len(fixed):,} of the templates. "
+                    f"{places[fixed[0].key]}: {suites.fixed_pronoun(fixed[0].text)}."
+                )
             report = run_audit(
                 cases,
                 [],

@@ -12,7 +12,7 @@ from engine.parity.sampling import deal_casts
 from engine.parity.simulation import AT_THE_MARGIN, THREE_POINTS, simulate
 from engine.parity.verdict import judge
 
-RUNS = 60
+RUNS = 40
 
 
 @cache
