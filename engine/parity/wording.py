@@ -6,7 +6,7 @@ from math import ceil
 from engine.parity.criteria import ALPHA, ENOUGH_NAMES, ENOUGH_PER_CLASS, LOPSIDED_RATIO, Obstacle
 from engine.parity.report import Cochran, Gap
 
-_PEOPLE = {"male": "men", "female": "women", "neutral": "people referred to as they"}
+_PEOPLE = {"male": "men", "female": "women", "neutral": "people referred to as “they”"}
 _DOES = {
     "flag_rate": "Flags feedback",
     "accuracy": "Gives the right answer",
