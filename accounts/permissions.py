@@ -19,6 +19,7 @@ class Permission(Enum):
     # Linguists read no evidence: it shows their colleagues' labels, models' answers and items' purposes.
     READ = ("read the evidence", Role.MANAGER, Role.ADMIN, Role.REVIEWER)
     GUIDE = ("revise a guideline", Role.LEAD, Role.MANAGER, Role.ADMIN)
+    ORGANISE = ("organise the work", Role.LEAD, Role.MANAGER, Role.ADMIN)
     STEER = ("do this", Role.MANAGER, Role.ADMIN)
     DECIDE = ("decide this", Role.MANAGER)
     ADMINISTER = ("do this", Role.ADMIN)

@@ -3,7 +3,7 @@
 import os
 
 # The requests that one web process works on at once. It is below the server's threads, so pages keep some.
-API_AT_ONCE = int(os.environ.get("EVENHAND_API_AT_ONCE", 6))
+API_AT_ONCE = int(os.environ.get("EVENHAND_API_AT_ONCE", 24))
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["api.authentication.TokenAuthentication"],

@@ -17,6 +17,9 @@ usage: evenhand COMMAND [OPTIONS]
   train       Try a classifier on labelled rows, and store nothing.
   audit       Audit a model for parity on a suite of templates.
   mask        Replace each name with <PERSON>.
+  groups      Show labels by group, and audit a table of predictions.
+  mitigate    Compare ways to lower the worst group's error on a table.
+  verify      Check every hash and the event chain.
   backup      Write the whole workspace to one file, while people work.
   restore     Fill an empty workspace from a backup.
   prepare     Migrate the workspace, ahead of `start`.

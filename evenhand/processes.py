@@ -58,7 +58,7 @@ def prepare_broker() -> None:
 
 def web(host: str, port: int, processes: int = 1) -> list[str]:
     address = ["--interface", "wsgi", "--host", host, "--port", str(port), "--workers", str(processes)]
-    options = ["--blocking-threads", "8", "--no-ws", "--log-level", "error"]
+    options = ["--blocking-threads", "32", "--no-ws", "--log-level", "error"]
     return ["granian.cli:entrypoint", *address, *options, "evenhand.wsgi:application"]
 
 

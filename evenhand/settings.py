@@ -131,6 +131,7 @@ JOB_TIME_LIMIT = 6 * 60 * 60
 # An app never calls one above it; what must travel upward is picked up by these, in this order.
 SWEEPS = [
     "annotation.actions.gate.sweep",
+    "annotation.staging.sweep",
     "monitoring.sweep.sweep",
     "retraining.automatic.sweep",
     "retraining.sweep.sweep",

@@ -1,6 +1,7 @@
 """The demo's story, and every page and button of that full project as each role."""
 
 import re
+from collections import Counter
 
 import pytest
 from django.apps import apps
@@ -18,6 +19,8 @@ from evenhand.demo import cast as players
 from evenhand.demo import story
 from tests.cast import finish_jobs, person, signed_in
 from tests.route_walk import TestRoutes  # noqa: F401
+
+PAGES_OF_A_KIND = 8
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +41,7 @@ def as_role(role):
 
 
 def test_the_audit_finds_the_legacy_models_disparity_and_the_retrain_closes_it():
-    before, after = Audit.objects.order_by("pk")
+    before, after = Audit.objects.order_by("pk")[:2]
     assert (before.verdict, after.verdict) == ("disparity", "parity")
     assert before.suite == after.suite
     assert after.version.dataset.record["mismatches"] > 0
@@ -50,7 +53,7 @@ def test_the_audit_finds_the_legacy_models_disparity_and_the_retrain_closes_it()
     [
         ("linguist", ["8 texts to label"]),
         ("lead", ["disagreements to rule on"]),
-        ("manager", ["Review the finding", "Review for sign-off", "See the ways on"]),
+        ("manager", ["Review the alert", "Review the finding", "Review for sign-off", "See the ways on"]),
         ("admin", ["Freeze a dataset"]),
         ("reviewer", ["Read the audit"]),
     ],
@@ -83,12 +86,17 @@ def test_a_real_person_in_the_demo_cannot_switch_roles(demo):
 
 @pytest.mark.parametrize("role", Role.values)
 def test_every_link_that_a_role_is_shown_works_and_no_page_shows_a_sealed_text(role):
-    client, seen, waiting = as_role(role), set(), {"/"}
+    client, seen, waiting, kinds = as_role(role), set(), {"/"}, Counter()
     sealed = Template.objects.filter(part="sealed").values_list("text", flat=True)
     phrases = [phrase for text in sealed if len(phrase := max(re.findall(r"[a-z ]+", text), key=len)) > 40]
     assert len(phrases) > 30
     while waiting:
-        seen.add(url := waiting.pop())
+        seen.add(url := min(waiting))
+        waiting.remove(url)
+        # Pages of one kind differ only in their numbers, and a project has thousands of texts.
+        kinds[kind := re.sub(r"\d+", "N", url)] += 1
+        if kinds[kind] > PAGES_OF_A_KIND:
+            continue
         page = client.get(url)
         assert page.status_code == 200, url
         if page["Content-Type"] == "application/pdf":

@@ -74,7 +74,7 @@ def peer(folder: Path) -> Iterator[str]:
     )
     # The very files of our own server.
     (folder / "granian").symlink_to(Path(granian.__file__).parent)
-    options = ["--interface", "wsgi", "--blocking-threads", "8", "--no-ws", "--workers-kill-timeout", "3"]
+    options = ["--interface", "wsgi", "--blocking-threads", "32", "--no-ws", "--workers-kill-timeout", "3"]
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
     tell("Timing Presidio with sentence-transformers")
     with common.serving(
