@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from accounts.errors import Refused
 from catalog.models import ModelVersion, Question
-from catalog.predict import read_file
+from catalog.predict import prepare, read_file
+from catalog.words import current_words
 
 if TYPE_CHECKING:
-    from engine.highlighting import Highlight, Prepare
+    from engine.highlighting import Highlight
     from engine.learning.classifier import Classifier
 
 # Each thread that scores takes turns at the interpreter from the threads that serve pages.
@@ -65,18 +66,11 @@ def highlights(
     return [[(by_key[each.question], each) for each in row] for row in found]
 
 
-def prepare(version: ModelVersion) -> "Prepare":
-    """What turns sentences into this model's input."""
-    from engine.language.masking import model_input
-
-    return model_input if version.masks else list
-
-
-def masked(texts: Sequence[str]) -> list[str]:
+def masked(texts: Sequence[str], project_id: int) -> list[str]:
     from engine.language.masking import mask
 
     warm_up()
-    return mask(texts)
+    return mask(texts, own=current_words(project_id))
 
 
 def warm_up() -> None:

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 
 from accounts.errors import Refused
 from catalog.models import Connection, ModelVersion, ScoreFile
+from catalog.words import words_in
 from engine.errors import BadInput
 from engine.outside.calls import TIMEOUT, Caller
 from engine.outside.endpoint import ask
@@ -31,11 +32,7 @@ class Predictions:
 
 
 def predict(version: ModelVersion, texts: Sequence[str]) -> Predictions:
-    inputs = list(texts)
-    if version.masks:
-        from engine.language.masking import model_input
-
-        inputs = model_input(texts)
+    inputs = prepare(version)(texts)
     # Masked, a sentence's many identity variants are one input.
     distinct = {text: row for row, text in enumerate(dict.fromkeys(inputs))}
     rows = [distinct[text] for text in inputs]
@@ -45,6 +42,19 @@ def predict(version: ModelVersion, texts: Sequence[str]) -> Predictions:
     classifier = _load(version.file, version.sha256)
     scores = classifier.scores(list(distinct))[rows]
     return Predictions(inputs, scores.tolist(), classifier.decide(scores).tolist())
+
+
+def prepare(version: ModelVersion) -> Callable[[Sequence[str]], list[str]]:
+    """What turns texts into this model's input, with the words that it was made with."""
+    return _masker(version.word_list_id) if version.masks else list
+
+
+@lru_cache(maxsize=64)
+def _masker(word_list: str | None) -> Callable[[Sequence[str]], list[str]]:
+    """One for each word list, since models that are given the same one share its work."""
+    from engine.language.masking import model_input
+
+    return partial(model_input, own=words_in(word_list))
 
 
 def _outside_scores(version: ModelVersion, texts: list[str]) -> Scores:
@@ -78,11 +88,11 @@ def latest_scores(version: ModelVersion) -> ScoreFile | None:
     return version.score_files.order_by("pk").last()
 
 
-@cache
-def masker_hash() -> str:
+@lru_cache(maxsize=64)
+def masker_hash(word_list: str | None = None) -> str:
     from engine.language.masking import fingerprint
 
-    return fingerprint()
+    return fingerprint(own=words_in(word_list))
 
 
 def preprocessing(version: ModelVersion) -> str:
@@ -90,7 +100,7 @@ def preprocessing(version: ModelVersion) -> str:
     if version.kind == version.Kind.SCORES and (uploaded := latest_scores(version)):
         # Its whole pipeline ran elsewhere, so other scores stand for another pipeline.
         return uploaded.sha256
-    return masker_hash() if version.masks else "none"
+    return masker_hash(version.word_list_id) if version.masks else "none"
 
 
 def store(classifier: "Classifier") -> dict[str, object]:

@@ -10,6 +10,7 @@ from accounts.locks import locked
 from accounts.models import User
 from catalog.models import Connection, ModelVersion, Question, Release
 from catalog.queries import current_release, next_number
+from catalog.words import current_list
 from engine.outside.calls import check_address, check_secret
 
 
@@ -31,6 +32,9 @@ def check_never_live(question: Question) -> None:
 def register(question: Question, *, in_production: bool, actor: User, **fields: Any) -> ModelVersion:
     """One that is `in_production` becomes live, unapproved. Call `check_never_live` first."""
     number = next_number(locked(question).versions.all())
+    if fields.get("masks"):
+        dataset = fields.get("dataset")
+        fields["word_list_id"] = dataset.word_list_id if dataset else current_list(question.project_id)
     version = ModelVersion.objects.create(question=question, number=number, launched_by=actor, **fields)
     if in_production:
         Release.objects.create(

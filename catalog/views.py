@@ -11,6 +11,7 @@ from accounts.pages import Request, bind, form_page, load, posted
 from accounts.permissions import Permission
 from catalog import actions
 from catalog.forms import GuidelineForm, QuestionForm, RewordForm, TryForm
+from catalog.highlights import highlights
 from catalog.models import ModelVersion, Question
 from catalog.predict import predict
 from engine.language.pipeline import PipelineUnavailable
@@ -67,12 +68,21 @@ def guideline(request: Request, pk: int) -> HttpResponse:
     )
 
 
+def _drivers(version: ModelVersion, text: str) -> list[str]:
+    """The words behind the flags of a text's sentences, strongest first."""
+    words = [word for _, found in highlights([version], [text])[0] for word in found.words]
+    return list(dict.fromkeys(word.text for word in sorted(words, key=lambda word: -word.weight)))
+
+
 @require_POST
 def try_model(request: Request, pk: int) -> HttpResponse:
     version = load(request, ModelVersion, pk, Permission.READ)
     context: dict[str, Any] = {"version": version, "question": version.question}
     try:
-        predictions = predict(version, [posted(request, TryForm)["text"]])
+        text = posted(request, TryForm)["text"]
+        predictions = predict(version, [text])
+        if predictions.answers[0] in version.question.flagged and not version.outside:
+            context["words"] = _drivers(version, text)
     except (Refused, PipelineUnavailable) as refusal:
         context["refusal"] = refusal
     else:

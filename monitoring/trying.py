@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 from accounts.errors import Refused
 from accounts.models import Project, User
 from annotation.models import Turn
-from catalog.highlights import highlights, prepare, warm_up
+from catalog.highlights import highlights, warm_up
 from catalog.models import ModelVersion
+from catalog.predict import prepare
+from catalog.words import current_words
 from engine import sentences
+from engine.language.own_words import OwnWords
 from engine.learning.families import family_key
 
 if TYPE_CHECKING:
@@ -49,9 +52,12 @@ def try_text(
     from engine.language.swapping import swap
 
     warm_up()
-    _keep_blind(project, text, actor)
+    own = current_words(project.pk)
+    _keep_blind(project, text, own, actor)
     rewritten = swap([text], gender)[0]
-    other = replace_spans(rewritten.text, find_names([rewritten.text])[0], name) if name else rewritten.text
+    other = rewritten.text
+    if name:
+        other = replace_spans(other, find_names([other], own=own)[0], name)
     texts = list(dict.fromkeys([text, other]))
     found = highlights(versions, texts)
     written, *swapped = (list(_sentences(each, row)) for each, row in zip(texts, found, strict=True))
@@ -79,16 +85,16 @@ def _sentences(text: str, answers: list[tuple[ModelVersion, "Highlight"]]) -> It
         last = end
 
 
-def _keep_blind(project: Project, text: str, actor: User) -> None:
+def _keep_blind(project: Project, text: str, own: OwnWords, actor: User) -> None:
     """A rater may not ask the model about a text that is on their desk, under any name."""
     held = Turn.objects.filter(rater__project=project, rater__user=actor, state=Turn.State.OPEN)
     on_desk = list(held.values_list("item__text", flat=True))
-    if on_desk and _forms(on_desk) & _forms([text]):
+    if on_desk and _forms(on_desk, own) & _forms([text], own):
         raise Refused("That text is on your desk, and raters do not see the model's answer. Label it first.")
 
 
-def _forms(texts: Sequence[str]) -> set[str]:
+def _forms(texts: Sequence[str], own: OwnWords) -> set[str]:
     from engine.language.masking import model_input
 
     parts = [text[start:end] for text in texts for start, end in sentences.split(text)]
-    return set(map(family_key, model_input(parts)))
+    return set(map(family_key, model_input(parts, own=own)))

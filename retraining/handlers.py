@@ -62,7 +62,8 @@ def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
             training.rows,
             actor=run.job.created_by,
             gold=saving.save_gold(pool, held),
-            preprocessing=predict.masker_hash(),
+            preprocessing=predict.masker_hash(pool.word_list),
+            word_list_id=pool.word_list,
             record=described,
         )
         saving.save_suite(pool, held, trial_of=dataset if trial else None)
@@ -106,7 +107,12 @@ def train(run: Run, dataset_id: int) -> None:
     with run.finishing():
         number = next_number(locked(question).versions.all())
         version = ModelVersion.objects.create(
-            question=question, number=number, dataset=dataset, launched_by=launcher, **stored
+            question=question,
+            number=number,
+            dataset=dataset,
+            word_list_id=dataset.word_list_id,
+            launched_by=launcher,
+            **stored,
         )
         record(
             launcher, "model.trained", version, f"Trained {str(version).lower()} on {str(dataset).lower()}."

@@ -1,8 +1,9 @@
-from django.urls import path
+from django.urls import include, path
 
 from retraining import cards, freezing, starter, views
 
 urlpatterns = [
+    path("", include("retraining.masking.urls")),
     path("projects/<int:pk>/starter/", starter.starter_pack, name="starter-pack"),
     path("questions/<int:pk>/freeze/", freezing.freeze, {"trial": False}, name="freeze"),
     path("questions/<int:pk>/trial/", freezing.freeze, {"trial": True}, name="freeze-trial"),

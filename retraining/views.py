@@ -11,8 +11,9 @@ from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
 from audits.queries import awaits_scores, suite_for
 from catalog.forms import TryForm
-from catalog.models import Dataset, ModelVersion, Question
+from catalog.models import Dataset, ModelVersion
 from catalog.queries import current_release, gated_datasets
+from catalog.words import current_words, words_in
 from jobs.models import ACTIVE, Job
 from retraining.actions import evaluation, releases, training
 from retraining.forms import SignOffForm
@@ -30,15 +31,14 @@ GOLD_MEASURES = [
 ]
 
 
-@require_POST
-def freeze(request: Request, pk: int, trial: bool) -> HttpResponse:
-    question = load(request, Question, pk, Permission.ADMINISTER)
-    return redirect(training.freeze(question, trial=trial, actor=request.user))
-
-
 def dataset(request: Request, pk: int) -> HttpResponse:
     dataset = load(request, Dataset, pk, Permission.READ)
-    context = {"dataset": dataset, "question": dataset.question, "versions": dataset.versions.order_by("pk")}
+    context: dict[str, Any] = {
+        "dataset": dataset,
+        "question": dataset.question,
+        "versions": dataset.versions.order_by("pk"),
+    }
+    context["behind"] = words_in(dataset.word_list_id) != current_words(dataset.question.project_id)
     return render(request, "retraining/dataset.html", context)
 
 

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import islice
 
+from django.db import transaction
 from django.utils import timezone
 
+from accounts.locks import locked
 from accounts.models import Project
-from annotation.models import Batch, Gate, Masking, Turn
+from annotation.models import Batch, Gate, Masking, Note, Turn
 from annotation.queries.answers import disputed
 from catalog.models import Item
+from catalog.words import current_list, words_in
 from jobs.actions import enqueue
 from jobs.models import ACTIVE, Job
 from jobs.run import Run
@@ -53,6 +56,16 @@ def want(batch: Batch) -> Job:
     return prepare(batch.project)
 
 
+def forget(project: Project) -> None:
+    """Have its names found again, now that its words have changed. Call this with the project locked.
+
+    A text whose names a lead has set keeps them.
+    """
+    corrected = Note.objects.filter(batch__project=project, kind=Note.Kind.MASKING).exclude(resolved_by=None)
+    Masking.objects.filter(item__project=project).exclude(item__in=corrected.values("item")).delete()
+    Batch.objects.filter(project=project).update(masks_due=True)
+
+
 def sweep() -> None:
     for batch in Batch.objects.filter(masks_due=True, masked=True).select_related("project"):
         if next(_lacking(batch), None):
@@ -76,16 +89,25 @@ def _lacking(batch: Batch) -> Iterator[int]:
         yield from dict.fromkeys(item for _, item in slots)
     for gate in batch.gates.filter(state=Gate.State.OPEN):
         yield from [row["item"] for row in disputed(gate).filter(**bare)]
+    # Texts that were shown before the project's words changed: raters go back to them, and notes quote them.
+    yield from list(Turn.objects.filter(batch=batch, **bare).order_by("-pk").values_list("item", flat=True))
 
 
 def store(items: Sequence[int]) -> None:
     from engine.language.masking import find_names
 
-    texts = dict(Item.objects.filter(pk__in=items).values_list("pk", "text"))
-    found = [
-        Masking(item_id=pk, names=at) for pk, at in zip(texts, find_names([*texts.values()]), strict=True)
-    ]
-    Masking.objects.bulk_create(found, ignore_conflicts=True)
+    rows = Item.objects.filter(pk__in=items)
+    for project in Project.objects.filter(pk__in=rows.values("project")):
+        texts, word_list = (
+            dict(rows.filter(project=project).values_list("pk", "text")),
+            current_list(project.pk),
+        )
+        spans = find_names([*texts.values()], own=words_in(word_list))
+        with transaction.atomic():
+            # If the words have changed meanwhile, these texts stay lacking, and come round again.
+            if current_list(locked(project).pk) == word_list:
+                found = [Masking(item_id=pk, names=at) for pk, at in zip(texts, spans, strict=True)]
+                Masking.objects.bulk_create(found, ignore_conflicts=True)
 
 
 def find(run: Run, patience: float) -> None:
@@ -95,8 +117,11 @@ def find(run: Run, patience: float) -> None:
     while time.monotonic() < deadline and not due.exists():
         time.sleep(0.05)
     queues: dict[int, Iterator[int]] = {}
+    word_list = current_list(run.job.project_id)
     hidden, total = 0, Batch.items.through.objects.filter(batch__in=due).count()
     while batches := list(due.order_by("-priority", "pk")):
+        if word_list != (word_list := current_list(run.job.project_id)):
+            queues.clear()
         run.report(hidden / max(total, hidden + 1))
         for batch in batches:
             size = min(CHUNK, FIRST_CHUNK + hidden)

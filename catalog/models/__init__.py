@@ -2,6 +2,7 @@ from catalog.models.datasets import Dataset, Row
 from catalog.models.items import Item, Purpose
 from catalog.models.questions import Guideline, Question
 from catalog.models.versions import Connection, GoldScore, ModelVersion, Release, ScoreFile, SignOff
+from catalog.models.words import MaskerCheck, WordList
 
 __all__ = [
     "Connection",
@@ -9,6 +10,7 @@ __all__ = [
     "GoldScore",
     "Guideline",
     "Item",
+    "MaskerCheck",
     "ModelVersion",
     "Purpose",
     "Question",
@@ -16,4 +18,5 @@ __all__ = [
     "Row",
     "ScoreFile",
     "SignOff",
+    "WordList",
 ]

@@ -5,6 +5,7 @@ from accounts.evidence import Evidence
 from accounts.models import Project, User
 from catalog.models.items import Item
 from catalog.models.questions import Question
+from catalog.models.words import WordList
 
 
 class Dataset(Evidence):
@@ -22,6 +23,7 @@ class Dataset(Evidence):
     preprocessing = models.CharField(
         max_length=64, blank=True, help_text="Hash of the masker that wrote its rows."
     )
+    word_list = models.ForeignKey(WordList, models.PROTECT, to_field="sha256", null=True, related_name="+")
     revision = models.CharField(
         max_length=100, help_text="How far the question's gates and rulings had come."
     )

@@ -11,6 +11,7 @@ from accounts.evidence import Evidence
 from accounts.models import Project, User
 from catalog.models.datasets import Dataset
 from catalog.models.questions import Question
+from catalog.models.words import WordList
 
 
 def _cipher() -> Fernet:
@@ -58,6 +59,7 @@ class ModelVersion(Evidence):
     trained_on = models.JSONField(default=list, help_text="Ids of the batches that trained it elsewhere.")
     description = models.TextField(blank=True)
     masks = models.BooleanField(default=True)
+    word_list = models.ForeignKey(WordList, models.PROTECT, to_field="sha256", null=True, related_name="+")
     file = models.CharField(max_length=200, blank=True, help_text="Empty for an outside model.")
     sha256 = models.CharField(
         max_length=64, help_text="Of its file; for an outside model, of its registration."

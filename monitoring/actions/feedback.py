@@ -110,7 +110,7 @@ def take_in(project: Project, events: Sequence[Usage | Response], *, actor: User
             usage[event.question].append(event)
         else:
             responses[event.question].append(event)
-    kept = _reports([response for some in responses.values() for response in some])
+    kept = _reports(project, [response for some in responses.values() for response in some])
     counts = Counts()
     with transaction.atomic():
         hold([*usage, *responses])
@@ -121,9 +121,9 @@ def take_in(project: Project, events: Sequence[Usage | Response], *, actor: User
     return news
 
 
-def _reports(responses: Sequence[Response]) -> list[KeptText]:
+def _reports(project: Project, responses: Sequence[Response]) -> list[KeptText]:
     reports = [response for response in responses if response.text and response.outcome in REPORTS]
-    texts = to_keep([report.text for report in reports]) if reports else []
+    texts = to_keep([report.text for report in reports], project.pk) if reports else []
     return [
         KeptText(
             question_id=report.question,

@@ -25,11 +25,11 @@ _CONTACTS = {
 }
 
 
-def to_keep(texts: Sequence[str]) -> list[str]:
+def to_keep(texts: Sequence[str], project_id: int) -> list[str]:
     """Without names, and without the addresses and long numbers that would give a person away as surely."""
     for stand_in, pattern in _CONTACTS.items():
         texts = [pattern.sub(stand_in, text) for text in texts]
-    return masked(texts)
+    return masked(texts, project_id)
 
 
 def models_for(project: Project, questions: Collection[str] = ()) -> list[ModelVersion]:
@@ -77,7 +77,7 @@ def serve(
     if drawn := [sentence for sentence in sentences if random.random() < share]:
         counts.samples = [
             KeptText(question=version.question, kind=KeptText.Kind.SAMPLE, family=family_key(text), text=text)
-            for text in to_keep(drawn)
+            for text in to_keep(drawn, project.pk)
             for version in versions
         ]
     save_soon(counts)

@@ -62,7 +62,7 @@ def train(dataset: Dataset, *, actor: User) -> Job:
     require(actor, Permission.ADMINISTER, dataset.project)
     if dataset.kind != Dataset.Kind.TRAINING:
         raise Refused("A gold set is for scoring. Freeze a dataset to train on.")
-    if dataset.preprocessing != masker_hash():
+    if dataset.preprocessing != masker_hash(dataset.word_list_id):
         raise Refused("Name masking has changed since this dataset was frozen. Freeze a new one.")
     return enqueue(
         "retraining.handlers.train",

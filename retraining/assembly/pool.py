@@ -10,10 +10,14 @@ from annotation.queries.answers import Settled, revision, settled
 from annotation.queries.history import provenance
 from audits.queries import learnt_elsewhere
 from catalog.models import Dataset, Item, Purpose, Question, Row
-from engine.language.masking import model_input
+from catalog.words import current_list, words_in
+from engine.language.masking import find_names, model_input
+from engine.language.own_words import OwnWords
 from engine.language.rewriting import Rewrite, rewrite
 from engine.learning.families import family_key, join_families
 from engine.learning.near_duplicates import near_duplicates
+
+OWN_WORDS = "The project’s own names or kept words change whom it is about"
 
 
 @dataclass
@@ -64,6 +68,7 @@ class Pool:
     revision: str
     settled: Settled
     families: list[Family]
+    word_list: str | None
 
     def having(self, purpose: str) -> list[Family]:
         return [family for family in self.families if family.purpose == purpose and family.serving(purpose)]
@@ -83,7 +88,8 @@ def gather(question: Question, *, trial: bool) -> Pool:
     answers = settled(question, ungated=trial)
     asked = Batch.items.through.objects.filter(batch__gates__question=question).values("item")
     items = list(question.project.items.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)).order_by("pk"))
-    masked = model_input([item.template or item.text for item in items])
+    own = words_in(word_list := current_list(question.project_id))
+    masked = model_input([item.template or item.text for item in items], own=own)
     near = near_duplicates(masked)
     keys = [family_key(text) for text in masked]
     names = join_families(
@@ -105,7 +111,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
                     exposed.add(names[other])
 
     labelled = [item for item in items if item.pk in answers.answers]
-    rewritten = rewrite([item.template or item.text for item in labelled])
+    rewritten = _rewrite([item.template or item.text for item in labelled], own)
     rewrites = {item.pk: each for item, each in zip(labelled, rewritten, strict=True)}
     grouped: dict[str, list[tuple[Item, str, str]]] = defaultdict(list)
     for name, item, text, key in zip(names, items, masked, keys, strict=True):
@@ -126,4 +132,16 @@ def gather(question: Question, *, trial: bool) -> Pool:
                 ],
             )
         )
-    return Pool(question, trial, reached, answers, families)
+    return Pool(question, trial, reached, answers, families, word_list)
+
+
+def _rewrite(texts: list[str], own: OwnWords) -> list[Rewrite]:
+    """`rewrite` knows only the masker's names. Where the project's differ, its template would be wrong."""
+    rewritten = rewrite(texts)
+    if not own:
+        return rewritten
+    rows = zip(texts, rewritten, find_names(texts), find_names(texts, own=own), strict=True)
+    return [
+        made if theirs == ours or made.template == text else Rewrite(None, obstacle=OWN_WORDS)
+        for text, made, theirs, ours in rows
+    ]

@@ -8,8 +8,10 @@ from typing import Any
 
 from audits.models import Template
 from catalog.models import Purpose, Row
+from catalog.words import words_in
 from engine.language import names, templates
 from engine.language.masking import model_input
+from engine.language.own_words import OwnWords
 from engine.learning.balancing import column_weights, copies
 from engine.learning.splitting import draw
 from retraining.assembly import counts
@@ -48,7 +50,7 @@ def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Tra
     kept = [place for place, count in enumerate(repeats) if count]
     chosen = [offered[place] for place in kept]
     members = [member for _, member in chosen]
-    variants = _variants(chosen)
+    variants = _variants(chosen, words_in(pool.word_list))
     rows = [
         Row(
             item_id=member.item.pk,
@@ -105,7 +107,7 @@ def _balanced(offered: Sequence[tuple[Family, Member]], balance: str) -> tuple[l
     )
 
 
-def _variants(chosen: Sequence[tuple[Family, Member]]) -> list[dict[str, float]]:
+def _variants(chosen: Sequence[tuple[Family, Member]], own: OwnWords) -> list[dict[str, float]]:
     """Each text rewritten for every group and masked, as the distinct inputs that remain and their shares.
 
     Most collapse into one. The rest are what the masker missed, and now weigh the same for every group.
@@ -117,7 +119,7 @@ def _variants(chosen: Sequence[tuple[Family, Member]]) -> list[dict[str, float]]
             rendered += [
                 template.render(chance.choice(names.first_names(g, race)), g) for g, race, _ in GROUPS
             ]
-    masked = iter(model_input(rendered))
+    masked = iter(model_input(rendered, own=own))
     variants = []
     for _, member in chosen:
         shares: dict[str, float] = defaultdict(float)

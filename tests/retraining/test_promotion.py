@@ -153,7 +153,7 @@ def test_a_manager_cannot_approve_evidence_other_than_what_they_saw(cast):
 
 def test_a_tighter_margin_or_a_new_masker_voids_an_audit(cast, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(predict, "masker_hash", lambda: "another")
+        patch.setattr(predict, "masker_hash", lambda word_list: "another")
         assert current_audit(cast.new) is None
     set_standards(cast.project, rate_margin=0.01, actor=cast.manager)
     with pytest.raises(Refused, match="not been audited"):

@@ -3,7 +3,8 @@ from tests.routes import READERS, STEERERS
 RULES = {
     **dict.fromkeys(["dataset", "model", "model-card"], READERS),
     "evaluate": STEERERS,
-    "starter-pack": {"admin"},
+    "masking": READERS,
+    **{name: {"admin"} for name in ["masking-words", "masking-preview", "starter-pack"]},
     "sign-off": {"manager"},
     **{name: {"admin"} for name in ["freeze", "freeze-trial", "train", "promote", "roll-back"]},
 }

@@ -8,9 +8,8 @@ from django.core.management.base import CommandParser
 from django.db import DatabaseError
 
 from accounts.errors import Refused
-from catalog.highlights import prepare
 from catalog.models import ModelVersion, Question
-from catalog.predict import read_file
+from catalog.predict import prepare, read_file
 from catalog.queries import live_version
 from engine.errors import BadInput
 from engine.formats.spelling import listed
