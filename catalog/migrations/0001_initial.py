@@ -139,6 +139,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="MaskerCheck",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "measured",
+                    models.CharField(help_text="Hash of the masker, the words and the names.", max_length=64),
+                ),
+                ("recall", models.JSONField(help_text="The fields of engine.language.recall.Recall.")),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="accounts.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ModelVersion",
             fields=[
                 (
@@ -496,6 +518,67 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="WordList",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "words",
+                    models.JSONField(help_text="As engine.language.own_words.OwnWords.to_json gives them."),
+                ),
+                (
+                    "sha256",
+                    models.CharField(
+                        help_text="Of its project, number and words.", max_length=64, unique=True
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="word_lists",
+                        to="accounts.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="modelversion",
+            name="word_list",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="catalog.wordlist",
+                to_field="sha256",
+            ),
+        ),
+        migrations.AddField(
+            model_name="dataset",
+            name="word_list",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="catalog.wordlist",
+                to_field="sha256",
+            ),
+        ),
         migrations.AddIndex(
             model_name="item",
             index=models.Index(fields=["project", "family"], name="items_by_family"),
@@ -509,12 +592,16 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("project", "name"), name="question_named_once"),
         ),
         migrations.AddConstraint(
-            model_name="modelversion",
-            constraint=models.UniqueConstraint(fields=("question", "number"), name="version_numbered_once"),
-        ),
-        migrations.AddConstraint(
             model_name="guideline",
             constraint=models.UniqueConstraint(fields=("question", "version"), name="guideline_version_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="wordlist",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="word_list_numbered_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="modelversion",
+            constraint=models.UniqueConstraint(fields=("question", "number"), name="version_numbered_once"),
         ),
         migrations.AddConstraint(
             model_name="dataset",
