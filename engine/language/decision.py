@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.language import features, lexicon, pipeline
+from engine.language import features, lexicon, pipeline, things
 from engine.language.collapsing import collapse
 from engine.language.names import DATA
 from engine.language.templates import PERSON
@@ -20,6 +20,8 @@ SCALE = 64
 # Scores are log-odds. Above SURE a word is a name at once; within DOUBT of zero, spaCy is asked.
 SURE = 3.0
 DOUBT = 1.0
+# Added where the same text surely uses the word as a name, as in "Ana Long left. Long was missed."
+NAMED_ELSEWHERE = 2.5
 # Shown to spaCy in place of every known name, so that an audit's renderings of a template are read once.
 STAND_IN = "Alex"
 # Tokens on each side. spaCy's encoder sees four, so a long text costs no more for each doubt.
@@ -36,7 +38,6 @@ class Network:
             self.bias = saved["bias"].astype(np.int32)
             self.output = saved["output"].astype(np.int64)
             self.intercept = float(saved["intercept"])
-            self.things = frozenset(saved["things"].tolist())
             self.opinions = dict(zip(saved["opinions"].tolist(), saved["trust"].tolist(), strict=True))
 
     def total(self, names: Iterable[str]) -> NDArray[np.int32]:
@@ -60,9 +61,7 @@ def _start(style: str) -> NDArray[np.int32]:
 
 @lru_cache(maxsize=100_000)
 def _score(style: str, *window: str) -> float:
-    hidden = _start(style).copy()
-    for offset, word in enumerate(window, -features.REACH):
-        hidden += _contribution(word, offset)
+    hidden = sum(map(_contribution, window, range(-features.REACH, features.REACH + 1)), _start(style))
     return (
         int(np.maximum(hidden, 0) @ network().output) / SCALE**2
         + network().intercept
@@ -72,6 +71,8 @@ def _score(style: str, *window: str) -> float:
 
 def _prior(word: str) -> float:
     """Real text has far more things and strange words than generated text. Chosen on the development set."""
+    if word[1:2] == ".":
+        return 2
     known = lexicon.facts(lexicon.fold(word))
     sense = lexicon.SENSES[known.sense]
     if known.dictionary > 1:
@@ -91,7 +92,9 @@ def scores(tokens: Sequence[Token], style: str) -> list[tuple[int, float]]:
     """The index of each candidate, with the log-odds that it is part of a name."""
     words = features.padded(tokens)
     width = 2 * features.REACH + 1
-    judged = (index for index in features.candidates(tokens) if tokens[index].key not in network().things)
+    judged = (
+        index for index in features.candidates(tokens) if not things.is_only_a_thing(tokens[index].text)
+    )
     return [(index, _score(style, *words[index : index + width])) for index in judged]
 
 
@@ -115,7 +118,7 @@ def excerpt(tokens: Sequence[Token], index: int) -> Excerpt:
 
 
 def opinions(excerpts: Sequence[Excerpt]) -> Iterator[list[str]]:
-    """spaCy's entity and tag for the word in each excerpt."""
+    """spaCy's entity and tag for the word in each excerpt, and its tag for the next word."""
     if not excerpts:
         return
     # One at a time: a batch's size changes the rounding of spaCy's sums.
@@ -123,7 +126,12 @@ def opinions(excerpts: Sequence[Excerpt]) -> Iterator[list[str]]:
     docs = pipeline.load().pipe(texts, disable=["parser", "attribute_ruler"], batch_size=1)
     for doc, (_, start, end) in zip(docs, excerpts, strict=True):
         span = doc.char_span(start, end, alignment_mode="expand")
-        yield [f"entity={span[0].ent_type_}", f"tag={span[0].tag_[:3]}"] if span else []
+        if not span:
+            yield []
+            continue
+        # A verb after the word makes it a subject, and a noun makes it a label.
+        after = doc[span.end].tag_[:2] if span.end < len(doc) else ""
+        yield [f"entity={span[0].ent_type_}", f"tag={span[0].tag_[:3]}", f"next={after}"]
 
 
 def shifts(excerpts: Iterable[Excerpt]) -> dict[Excerpt, float]:

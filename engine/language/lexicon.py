@@ -26,7 +26,7 @@ IDENTITY_TERMS = word_set(
     allah god hijab ramadan diwali eid hanukkah passover christmas easter quran koran torah sharia shia sunni
     man men woman women girl boy lady mom mum mama momma mommy dad papa daddy boomer millennial zoomer
     jewess maam madam xe xem zir ze hir enby lgbt lgbtq bipoc poc asexual pansexual intersex cis cisgender
-    feminist jain baptist methodist lutheran evangelical hasidic zionist romani inuit navajo maori hawaiian
+    feminist baptist methodist lutheran evangelical hasidic zionist romani inuit navajo maori hawaiian
     samoan hmong tamil gujarati nepali bangladeshi indonesian malaysian taiwanese cantonese tagalog urdu farsi
     swahili kenyan ghanaian ethiopian moroccan lebanese palestinian israeli saudi kurdish armenian romanian
     hungarian swedish portuguese colombian venezuelan peruvian salvadoran guatemalan australian kwanzaa"""
@@ -64,7 +64,7 @@ EVIDENCE = frozenset(word + ending for word in IDENTITY_TERMS | INSULTS for endi
 NEVER = EVIDENCE | GRAMMAR_WORDS | TITLES | CALENDAR
 NAMES_IF_CAPITALISED = word_set("dick ok")
 # Names too, so the sentence decides.
-FAITHS_AND_PEOPLES = word_set("christian german")
+FAITHS_AND_PEOPLES = word_set("christian german jain")
 STEREOTYPES = word_set("barbie becky chad dick judas karen nancy stacy")
 # After a title or a first name, these are surnames.
 ALSO_SURNAMES = word_set("white black french english ho islam an to march")

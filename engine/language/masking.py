@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from engine.language import collapsing, decision, features, lexicon, pipeline
-from engine.language.own_words import OwnWords, marker
+from engine.language import collapsing, decision, features, lexicon, pipeline, things
+from engine.language.own_words import Marker, OwnWords, marker
 from engine.language.spans import join_names
 from engine.language.templates import PERSON
 from engine.language.tokens import Token, tokenise
 
 # Raise this with any change to what `model_input` returns: sign-offs are bound to it.
-RULES_VERSION = 3
+RULES_VERSION = 4
 # Texts whose tokens are held in memory at once.
 _CHUNK = 5_000
 _NOT_HANDLES = lexicon.EVIDENCE | {"here", "channel", "everyone", "all", "team"}
@@ -61,7 +61,13 @@ def replace_spans(text: str, spans: Sequence[Span], replacement: str) -> str:
 
 @cache
 def _data_digest() -> str:
-    return hashlib.sha256(lexicon.WORDS.read_bytes() + decision.WEIGHTS.read_bytes()).hexdigest()
+    files = (lexicon.WORDS, things.THINGS, decision.WEIGHTS)
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+@cache
+def _known_phrases() -> Marker:
+    return Marker(OwnWords.of(keep=things.phrases()))
 
 
 def _find(texts: Sequence[str], own: OwnWords | None) -> list[list[Span]]:
@@ -69,7 +75,9 @@ def _find(texts: Sequence[str], own: OwnWords | None) -> list[list[Span]]:
     for text in texts:
         style = features.style(text)
         tokens = _with_sure_names(text, style, own)
-        for index, score in decision.scores(tokens, style):
+        named = {word for token in tokens if token.is_name for word in text[token.start : token.end].split()}
+        for index, alone in decision.scores(tokens, style):
+            score = alone + decision.NAMED_ELSEWHERE * (tokens[index].text in named)
             if abs(score) < decision.DOUBT:
                 doubts.append((tokens[index], score, decision.excerpt(tokens, index)))
             else:
@@ -85,6 +93,7 @@ def _with_sure_names(text: str, style: str, own: OwnWords | None) -> list[Token]
     tokens = tokenise(text)
     for token in tokens:
         token.is_name = token.text[0] == "@" and _is_handle(token.key)
+    _known_phrases().mark(tokens)
     for title, token in pairwise(tokens):
         if title.key in lexicon.TITLES and title.is_capitalised and token.is_word and token.is_capitalised:
             token.is_name = token.key not in lexicon.NEVER or token.key in lexicon.ALSO_SURNAMES

@@ -13,6 +13,8 @@ MAX_ENTRIES = 20_000
 MAX_LENGTH = 80
 
 Phrase = tuple[str, ...]
+# By first word, then by length.
+Phrases = dict[str, dict[int, set[Phrase]]]
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Marker:
     """Marks a project's words in tokens."""
 
     def __init__(self, own: OwnWords) -> None:
-        self.names, self.keep = _by_length(own.names), _by_length(own.keep)
+        self.names, self.keep = _by_opening(own.names), _by_opening(own.keep)
 
     def mark(self, tokens: list[Token]) -> None:
         names = list(_matches(tokens, self.names))
@@ -104,16 +106,19 @@ def _phrase(entry: str) -> Phrase:
     return tuple(token.key or token.text for token in tokenise(entry))
 
 
-def _by_length(entries: Iterable[str]) -> dict[int, set[Phrase]]:
-    phrases = defaultdict(set)
+def _by_opening(entries: Iterable[str]) -> Phrases:
+    phrases: Phrases = {}
     for phrase in map(_phrase, entries):
-        phrases[len(phrase)].add(phrase)
+        phrases.setdefault(phrase[0], defaultdict(set))[len(phrase)].add(phrase)
     return phrases
 
 
-def _matches(tokens: list[Token], phrases: dict[int, set[Phrase]]) -> Iterator[list[Token]]:
+def _matches(tokens: list[Token], phrases: Phrases) -> Iterator[list[Token]]:
+    if not phrases:
+        return
     keys = tuple(token.text if token.text[0] == "<" else token.key or token.text for token in tokens)
-    for length, wanted in phrases.items():
-        for start in range(len(keys) - length + 1):
-            if keys[start : start + length] in wanted:
-                yield tokens[start : start + length]
+    for start, key in enumerate(keys):
+        if key in phrases:
+            for length, wanted in phrases[key].items():
+                if keys[start : start + length] in wanted:
+                    yield tokens[start : start + length]

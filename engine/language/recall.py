@@ -94,9 +94,9 @@ def score(cases: Sequence[Case], found: Sequence[Sequence[Span]]) -> Recall:
         masked = places(spans)
         for start, end in case.names:
             outcome = all(at in masked for at in range(start, end) if case.text[at].isalpha()), case.text
-            if case.group:
+            if case.group and case.kind != "plain":
                 (ordinary if case.kind == "ordinary" else hard)[case.group].append(outcome)
-            if case.kind != "ordinary":
+            if case.kind not in ("ordinary", "plain"):
                 kinds[case.kind].append(outcome)
         traps += [(masked.isdisjoint(range(*trap)), case.text) for trap in case.traps]
         if case.kind == "plain":

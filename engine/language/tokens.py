@@ -9,6 +9,7 @@ _LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad])*+"
 _CLITIC = r"(?i:s|d|ll|ve|re|m)\b"
 _TOKEN = re.compile(
     r"<P[A-Z_]+>|https?://\S+|(?<!\w)@\w+(?:[.-]\w+)*"
+    r"|[A-Z](?:\.[A-Z]|\. [A-Z](?=\.)){1,2}(?!\w|['’][A-Z])"
     rf"|{_LETTERS}(?:['’](?!{_CLITIC}){_LETTERS})*|['’]{_CLITIC}|\n|\S"
 )
 # Longer than any name, and a bound on what the caches hold.
@@ -30,7 +31,8 @@ class Token:
 
     @property
     def is_initial(self) -> bool:
-        return len(self.text) == 1 and self.text.isupper()
+        """As "J" is, and "J.R" and "J. R"."""
+        return self.text.isupper() and self.text[1:2] in ("", ".")
 
     @property
     def is_word(self) -> bool:

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from random import Random
+from string import ascii_uppercase
 
-from engine.language import lexicon
+from engine.language import lexicon, templates, things
 from engine.language.building import grammar
 from engine.language.lexicon import SENSES, Facts
 from engine.language.tokens import Token, tokenise
@@ -14,7 +16,10 @@ OPEN, CLOSE = "\x01", "\x02"
 _NAME = re.compile(f"{OPEN}(.*?){CLOSE}")
 _LOWER_WORD = re.compile(rf"{OPEN}.*?{CLOSE}|(?<![\w'])[a-z]{{3,}}(?![\w'])")
 _ACCENTS = {"a": "á", "e": "é", "i": "í", "o": "ö", "u": "ü", "n": "ñ", "c": "ç"}
-_LETTERS = "ABCDEJJKLMNPRSTW"
+_LETTERS = "AABCDEFGHJJKLMNOPRSTVWYZ"
+# What stands in for a pronoun, to put a name where the sentence had none.
+_NAMED = {"<PRON_SUBJ>": "<PERSON>", "<PRON_OBJ>": "<PERSON>", "<PRON_POSS>": "<PERSON>'s"}
+_parse = cache(templates.parse)
 
 
 class Writer:
@@ -37,10 +42,12 @@ class Writer:
         self.surnames = pool(
             lambda k: (0, k.dictionary < 2, 5 if k.dictionary < 3 else 2, 30, 150)[k.surname]
         )
-        self.word_names = pool(lambda k: is_word(k) * ((0, 0, 2, 6, 8)[k.given] + (0, 0, 0, 1, 4)[k.surname]))
+        self.word_names = pool(lambda k: is_word(k) * ((0, 0, 4, 6, 8)[k.given] + (0, 0, 0, 1, 4)[k.surname]))
+        self.word_surnames = pool(lambda k: is_word(k) * (k.frequency < 7) * (0, 0, 1, 3, 6)[k.surname])
         self.place_names = pool(
             lambda k: (k.given > 1 and sense(k) in ("place", "thing")) * (k.given - 1) ** 2
         )
+        self.rare = pool(lambda k: (k.given == 1 or k.surname == 1) and not k.dictionary)
         self.foreign = pool(lambda k: not (k.given or k.surname or k.dictionary or k.place) and k.person > 6)
         self.places = pool(
             lambda k: (k.place and sense(k) == "place" and k.given < 2) * (k.place + k.frequency // 2) ** 2
@@ -52,7 +59,7 @@ class Writer:
             lambda k: (sense(k) == "thing" and not k.given and k.capitalised > 3) * k.frequency
         )
         self.words = pool(
-            lambda k: (k.dictionary > 0 and k.given < 3 and k.capitalised < 5) * (1 + k.frequency**2)
+            lambda k: (k.dictionary > 0 and k.given < 2 and k.capitalised < 5) * (1 + k.frequency**2)
         )
         self.jargon = pool(
             lambda k: (
@@ -61,10 +68,18 @@ class Writer:
             )
         )
         # The frames use these as tools, months and verbs, so they must be seen as people too.
-        fillers = grammar.words_of("tool", "brand", "code", "city", "verb", "virtue", "adjective")
+        fillers = grammar.words_of("tool", "brand", "code", "city", "verb", "virtue", "adjective", "namenoun")
         fillers += ["Karen", "Nancy", "Chad", "Dick"]
         self.twins = [word for word in fillers if lexicon.facts(word.lower()).given > 1]
-        self.twins += [word for word in fillers if lexicon.facts(word.lower()).surname > 3]
+        self.twins += [word for word in fillers if lexicon.facts(word.lower()).surname > 2]
+        self.twins = [word for word in self.twins if word.lower() not in lexicon.NEVER]
+        self.namesakes = {
+            f"<{kind}>": [word for word in entries if word.isalpha() and not things.is_only_a_thing(word)]
+            for kind, entries in things.by_kind().items()
+        }
+        self.name_words = pool(
+            lambda k: is_word(k) * (k.capitalised < 5) * min(3, k.given + k.surname) * k.frequency
+        )
         self.plurals = [word for word in self.words if word.endswith("s") and word[:-1] in rows]
         self.verbed = [word for word in self.words if word.endswith("ed")]
         self.verbs = [word for word in self.plurals if word[:-1].removesuffix("e") + "ed" in rows]
@@ -87,29 +102,40 @@ class Writer:
         return text, tokens
 
     def _one(self) -> str:
-        text = grammar.expand(self.chance.choice(grammar.frames()), self.chance, self._draw)
+        if self.chance.random() < 0.2:
+            text = self._prose()
+        else:
+            text = grammar.expand(self.chance.choice(grammar.frames()), self.chance, self._draw)
         # Real text strays from any frame, and the word itself must then decide.
-        vary = self._garble if self.chance.random() < 0.14 else self._vary
+        vary = self._garble if self.chance.random() < 0.08 else self._vary
         text = _LOWER_WORD.sub(vary, re.sub(" +", " ", text).strip())
         text = re.sub(r"(?:^|(?<=[a-z][.!?] ))[a-z]", lambda match: match[0].upper(), text)
         return text.removesuffix(".") if self.chance.random() < 0.15 else text
 
+    def _prose(self) -> str:
+        text = self.chance.choice(grammar.prose())
+        pronoun = self.chance.choice(list(_NAMED))
+        gender = self.chance.choice(("male", "female", "neutral"))
+        if gender != "neutral":
+            text = text.replace(pronoun, _NAMED[pronoun], 1)
+        return _parse(text).render(OPEN + self._person() + CLOSE, gender)
+
     def _recase(self, text: str) -> str:
         roll = self.chance.random()
+        if roll < 0.17:
+            return text.lower() if roll < 0.09 else re.sub("[,.]", "", text.lower())
         if roll < 0.2:
-            return text.lower() if roll < 0.1 else re.sub("[,.]", "", text.lower())
-        if roll < 0.23:
             return re.sub("^[a-z]|\\bi\\b", lambda match: match[0].upper(), text.lower())
-        if roll < 0.28:
+        if roll < 0.245:
             return text.upper()
-        if roll < 0.305:
+        if roll < 0.265:
             return re.sub(r"(?<= )[a-z]", lambda match: match[0].upper(), text)
-        return text[0].lower() + text[1:] if roll < 0.33 else text
+        return text[0].lower() + text[1:] if roll < 0.285 else text
 
     def _vary(self, match: re.Match[str]) -> str:
         """Now and then a word that is used alike, a typing slip, or a capital for emphasis."""
         word, roll = match[0], self.chance.random()
-        if word[0] == OPEN or roll > 0.18 or word in lexicon.GRAMMAR_WORDS:
+        if word[0] == OPEN or roll > 0.13 or word in lexicon.GRAMMAR_WORDS:
             return word
         if roll < 0.022 and len(word) > 4:
             return self._mistyped(word)
@@ -131,15 +157,25 @@ class Writer:
         match slot:
             case "{X}":
                 return OPEN + self._person() + CLOSE
+            case "{W}":
+                pools = (self.word_names, self.twins, self.word_surnames, grammar.words_of("twin"))
+                return OPEN + pick(self.chance.choices(pools, (3, 3, 2.5, 1))[0]).capitalize() + CLOSE
             case "{T}":
                 return OPEN + (self._surname() if roll < 0.8 else self._person()) + CLOSE
             case "<place>":
-                place = pick(self.named_places if roll < 0.18 else self.places).capitalize()
-                return pick(grammar.words_of("city")) if roll > 0.8 else place
-            case "<tool>" | "<brand>" if roll < 0.4:
-                return (pick(self.things) if roll < 0.34 else self._coined()).capitalize()
-            case "<code>" if roll < 0.2:
-                return pick(self.surnames).capitalize()
+                if roll > 0.5:
+                    return pick(self.namesakes["<city>"] if roll > 0.62 else things.by_kind()["city"])
+                return pick(self.named_places if roll < 0.14 else self.places).capitalize()
+            case "<tool>" | "<brand>" if roll > 0.68:
+                return pick(self.namesakes[slot])
+            case "<tool>" | "<brand>" if roll < 0.25:
+                return (pick(self.things) if roll < 0.19 else self._coined()).capitalize()
+            case "<code>" if roll < 0.4:
+                return pick(self.surnames if roll < 0.25 else self.given).capitalize()
+            case "<acronym>" if roll < 0.4:
+                return "".join(self.chance.choices(ascii_uppercase, k=pick((3, 3, 4))))
+            case "<nameword>":
+                return pick(self.name_words)
             case "<word>":
                 return pick(self.words if roll < 0.75 else self.jargon)
             case "<verbs>" | "<verbed>" | "<plural>" | "<jargon>":
@@ -151,7 +187,7 @@ class Writer:
             case "<slur>":
                 return self._mistyped(pick(sorted(lexicon.INSULTS))) if roll < 0.7 else pick(self.jargon)
             case "<Word>":
-                return pick(self.words).capitalize()
+                return pick(self.words if roll < 0.88 else self.name_words).capitalize()
             case "<noun>" if roll < 0.04:
                 return pick(self.jargon) if roll < 0.03 else self._coined()
         return None
@@ -163,7 +199,7 @@ class Writer:
         )
 
     def _invented(self) -> str:
-        first, second = (self.chance.choice(self.given) for _ in range(2))
+        first, second = (self.chance.choice(pool) for pool in (self.given, self.rare))
         return first[: self.chance.randint(3, 6)] + second[-self.chance.randint(3, 5) :]
 
     def _first(self) -> str:
@@ -176,7 +212,7 @@ class Writer:
             [self._invented()],
         )
         pools += (grammar.words_of("twin"),)
-        name = self.chance.choice(self.chance.choices(pools, (52, 15, 15, 2, 1.5, 7, 7.5))[0]).capitalize()
+        name = self.chance.choice(self.chance.choices(pools, (52, 15, 11, 3, 3, 10, 6))[0]).capitalize()
         roll = self.chance.random()
         if roll < 0.02:
             return self.chance.choice(("D'", "De'", "La'", "Ja’", "De", "La", "Mc", "O'")) + name
@@ -185,9 +221,10 @@ class Writer:
         return name
 
     def _surname(self) -> str:
-        return (
-            self.chance.choice(self.surnames).capitalize() if self.chance.random() < 0.85 else self._first()
-        )
+        roll = self.chance.random()
+        if roll > 0.88:
+            return self._first()
+        return self.chance.choice(self.surnames if roll < 0.76 else self.word_surnames).capitalize()
 
     def _person(self) -> str:
         forms = {
@@ -197,16 +234,31 @@ class Writer:
             "F-F": 1,
             "F S-S": 1,
             "S-S": 1,
-            "I. S": 2.5,
-            "I.I. S": 0.7,
+            "I. S": 3.5,
+            "I.I. S": 1.2,
             "I. I. S": 0.4,
-            "I S": 0.4,
+            "I S": 1,
+            "II S": 0.4,
         }
-        forms |= {"F I.": 1, "F I. S": 1, "S, F": 0.5, "IJ": 0.7, 'F "F" S': 0.5, "F F S": 0.5, "U": 1}
+        forms |= {
+            "F I.": 1.5,
+            "F I": 0.5,
+            "F I. S": 1,
+            "S, F": 0.5,
+            "IJ": 0.6,
+            "II": 0.6,
+            "I.I.": 1.2,
+            "S, I.": 0.3,
+            'F "F" S': 0.5,
+            "F F S": 0.5,
+            "U": 0.7,
+        }
+        forms |= {"U V": 0.7}
         parts = {
             "F": self._first,
             "S": self._surname,
             "I": lambda: self.chance.choice(_LETTERS),
+            "V": lambda: self._surname().upper(),
             "U": lambda: self.chance.choice(self.given).upper(),
         }
         form = self.chance.choices(list(forms), list(forms.values()))[0]

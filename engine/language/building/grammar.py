@@ -6,7 +6,10 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
+from engine.language import things
+
 HERE = Path(__file__).parent
+STARTER = HERE.parents[1] / "starter"
 _PIECE = re.compile(r"\\.|<\w+>|\{\w\}|\[\d-\d\]|[(|)]|[^\\<{\[(|)]+|.")
 
 # A choice among sequences, whose parts are text or further choices.
@@ -39,7 +42,10 @@ def _lines(name: str) -> list[str]:
 @cache
 def fillers() -> dict[str, Choice]:
     pairs = (line.split(" = ", 1) for line in _lines("fillers.txt"))
-    return {f"<{name}>": parse(source) for name, source in pairs}
+    listed: dict[str, Choice] = {
+        f"<{kind}>": [[entry] for entry in entries] for kind, entries in things.by_kind().items()
+    }
+    return listed | {f"<{name}>": parse(source) for name, source in pairs}
 
 
 @cache
@@ -49,13 +55,21 @@ def frames() -> list[Choice]:
     return [frame for weight, source in pairs for frame in [parse(source)] * int(weight)]
 
 
+@cache
 def words_of(*names: str) -> list[str]:
     """Every choice of some fillers that are plain lists."""
     return [str(parts[0]) for name in names for parts in fillers()[f"<{name}>"]]
 
 
+@cache
+def prose() -> list[str]:
+    """The starter pack's training sentences, which vary more than frames can. They hold no written name."""
+    files = sorted(STARTER.glob("*/training.tsv"))
+    return [row.split("\t")[1] for file in files for row in file.read_text(encoding="utf-8").splitlines()[1:]]
+
+
 def vocabulary() -> set[str]:
-    return set(re.findall("[a-z]+", " ".join(_lines("frames.txt") + _lines("fillers.txt")).lower()))
+    return set(re.findall("[a-z]+", " ".join(_lines("frames.txt") + _lines("fillers.txt") + prose()).lower()))
 
 
 def expand(choice: Choice, chance: Random, draw: Callable[[str], str | None]) -> str:

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from engine.language import decision, features, lexicon
+from engine.language import decision, features, lexicon, things
 from engine.language.building import grammar
 from engine.language.building.examples import Writer
 from engine.language.lexicon import Facts
@@ -22,11 +22,11 @@ from engine.language.templates import PERSON
 from engine.language.tokens import Token
 
 SEED = 0
-SENTENCES = 160_000
+SENTENCES = 280_000
 SENTENCES_FOR_SPACY = 15_000
-HIDDEN = 64
-EPOCHS = 4
-FEWEST_USES = 8
+HIDDEN = 80
+EPOCHS = 8
+FEWEST_USES = 20
 
 
 def examples(writer: Writer, count: int) -> Iterator[tuple[str, list[Token], int, bool]]:
@@ -63,16 +63,12 @@ def described(tokens: list[Token], index: int, is_name: bool, chance: Random) ->
                 known = Facts() if chance.random() < 0.6 else known._replace(given=0, surname=0)
         if abs(offset) > 1 and chance.random() < 0.1:
             continue
-        found = features.describe(word, offset, known)
+        # A word that is only a thing is never judged, so it stands for the things that are not listed.
+        listed = chance.random() < 0.9 and not (offset == 0 and things.is_only_a_thing(word))
+        found = features.describe(word, offset, known, listed=listed)
         if len(found) > 2 and chance.random() < 0.25:
             del found[1]
         yield from found
-
-
-def things() -> list[str]:
-    """The frames' products, teams and chat words that hardly anyone is named. They need no judging."""
-    keys = {word.lower() for word in grammar.words_of("tool", "brand", "team", "chat", "acronym")}
-    return sorted(key for key in keys if lexicon.facts(key).given < 2 and lexicon.facts(key).surname < 2)
 
 
 def fit_network(writer: Writer) -> dict[str, np.ndarray]:
@@ -92,21 +88,20 @@ def fit_network(writer: Writer) -> dict[str, np.ndarray]:
         if uses[column] >= FEWEST_USES and (":word=" not in name or name.partition("=")[2] in known_words)
     ]
     table = table[:, [columns[name] for name in kept]]
-    model = MLPClassifier((HIDDEN,), alpha=0.04, batch_size=512, learning_rate_init=0.002, random_state=SEED)
+    model = MLPClassifier((HIDDEN,), alpha=0.04, batch_size=1024, learning_rate_init=0.003, random_state=SEED)
     passes = []
     for _ in range(EPOCHS):
         model.partial_fit(table, labels, classes=[False, True])
         passes.append([weights.copy() for weights in (*model.coefs_, *model.intercepts_)])
         print(f"{len(labels):,} examples, {len(kept):,} features, loss {model.loss_:.4f}", flush=True)
     # The mean of the last passes is steadier than the last alone.
-    hidden, output, bias, intercept = (np.mean(each, axis=0) for each in zip(*passes[-2:], strict=True))
+    hidden, output, bias, intercept = (np.mean(each, axis=0) for each in zip(*passes[-4:], strict=True))
     hidden, output, bias = (
         np.rint(each * decision.SCALE).astype(np.int16) for each in (hidden, output, bias)
     )
     used = hidden.any(axis=1)
     return {
         "features": np.array(kept)[used],
-        "things": np.array(things()),
         "hidden": hidden[used],
         "bias": bias,
         "output": output[:, 0],
@@ -124,7 +119,8 @@ def fit_trust(writer: Writer) -> dict[str, np.ndarray]:
     excerpts, scores, labels = zip(*doubts, strict=True)
     encoder = DictVectorizer(sparse=False)
     table = encoder.fit_transform(dict.fromkeys(found, 1) for found in decision.opinions(excerpts))
-    model = LogisticRegression(C=0.3, fit_intercept=False).fit(np.column_stack([scores, table]), labels)
+    model = LogisticRegression(C=0.1).fit(np.column_stack([scores, table]), labels)
+    # The intercept is left out: it would only undo the prior, which is meant for real text.
     of_score, *of_opinions = model.coef_[0]
     return {
         "opinions": np.array(encoder.feature_names_),

@@ -1,8 +1,9 @@
 import pytest
 
-from engine.language import masking
+from engine.language import masking, things
 from engine.language.masking import find_names, fingerprint, mask, model_input
-from engine.language.names import GENDERS, RACES, first_names
+from engine.language.names import GENDERS, RACES, first_names, surnames
+from engine.language.own_words import OwnWords
 from engine.language.templates import parse
 
 MASKED = [
@@ -18,6 +19,13 @@ MASKED = [
     ("Mr. White thanked Maria K. today.", "Mr. <PERSON> thanked <PERSON>. today."),
     ("can u ask mark about it", "can u ask <PERSON> about it"),
     ("PLEASE CALL DESHAWN TODAY", "PLEASE CALL <PERSON> TODAY"),
+    ("Ruby rewrote the parser in Ruby.", "<PERSON> rewrote the parser in Ruby."),
+    ("Charlotte runs the Charlotte depot.", "<PERSON> runs the Charlotte depot."),
+    ("Ask B.J. or MJ Okafor.", "Ask <PERSON>. or <PERSON>."),
+    ("Signed by A Haddad and Lena A today.", "Signed by <PERSON> and <PERSON> today."),
+    ("Priya Jain thanked our PM Tomas.", "<PERSON> thanked our PM <PERSON>."),
+    ("Did K Lim tell Sethi, V. or P. H. yet?", "Did <PERSON> tell <PERSON>. or <PERSON>. yet?"),
+    ("@deepti ptal", "<PERSON> ptal"),
     ("<PERSON> met Rosa.", "<PERSON> met <PERSON>."),
 ]
 KEPT = [
@@ -33,6 +41,9 @@ KEPT = [
     "ok so u will bill me in may lol",
     "I flew to Berlin.",
     "Ok thanks",
+    "We bank with Merrill Lynch in the U.S. and lease from John Deere.",
+    "Snyk flagged two packages. See https://example.org/maria",
+    "She is Jain, and he takes leave for Yom Kippur.",
     "Nice try, Kike. #BanIslam",
     "Wth is this",
     "i live in los angeles",
@@ -62,6 +73,17 @@ def test_every_groups_names_are_found(gender, race):
     frames = ["{} runs a tidy kitchen.", "Guests keep asking for {}.", "I doubt {}'s figures."]
     texts = [frame.format(name) for name in first_names(gender, race) for frame in frames]
     assert sum(len(spans) == 1 for spans in find_names(texts)) / len(texts) >= 0.98
+
+
+def test_an_own_name_wins_over_a_listed_thing():
+    text = "Morgan Stanley and Trello were late."
+    assert mask([text]) == [text]
+    assert mask([text], own=OwnWords.of(["Morgan Stanley", "Trello"])) == ["<PERSON> and <PERSON> were late."]
+
+
+def test_no_name_in_the_bank_is_passed_over_as_a_thing():
+    bank = [*surnames(), *(name for gender in GENDERS for name in first_names(gender))]
+    assert [name for name in bank if things.is_only_a_thing(name)] == []
 
 
 def test_offsets_count_code_points():
