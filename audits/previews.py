@@ -7,6 +7,7 @@ from audits.models import Suite, Template
 from engine.errors import BadInput
 from engine.formats.spelling import check
 from engine.language.names import RACES, first_names
+from engine.language.own_words import OwnWords
 from engine.language.pipeline import PipelineUnavailable
 from engine.language.templates import parse
 from engine.parity.suites import fixed_pronoun, has_slot
@@ -27,7 +28,7 @@ class Line:
     renderings: list[tuple[str, str]] = field(default_factory=list)
 
 
-def preview(text: str) -> list[Line]:
+def preview(text: str, own: OwnWords | None = None) -> list[Line]:
     lines = {number: line.strip() for number, line in enumerate(text.splitlines(), 1) if line.strip()}
     if len(lines) > MOST_LINES:
         raise BadInput(f"There are {len(lines):,} lines. Send {MOST_LINES} at a time, or import a file.")
@@ -42,14 +43,14 @@ def preview(text: str) -> list[Line]:
                 plain[number] = line
         except BadInput as error:
             found.append(Line(number, line, str(error)))
-    return sorted([*found, *(_convert(plain) if plain else ())], key=lambda line: line.number)
+    return sorted([*found, *(_convert(plain, own) if plain else ())], key=lambda line: line.number)
 
 
-def _convert(plain: dict[int, str]) -> list[Line]:
+def _convert(plain: dict[int, str], own: OwnWords | None) -> list[Line]:
     from engine.language.rewriting import rewrite
 
     try:
-        rewrites = rewrite(list(plain.values()))
+        rewrites = rewrite(list(plain.values()), own=own)
     except PipelineUnavailable as error:
         raise BadInput(str(error)) from None
     return [

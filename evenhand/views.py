@@ -26,6 +26,13 @@ SETTINGS = [
     ("People", "Invite colleagues and set their roles.", "people", Permission.ADMINISTER),
     ("Standards", "The kappa threshold and the audit's margins.", "standards", Permission.STEER),
     ("Audit dimensions", "Groups to test besides gender and race.", "dimensions", Permission.STEER),
+    ("Masking", "How well names are hidden, and your own names and words.", "masking", Permission.READ),
+    (
+        "Starter pack",
+        "Three ready questions about workplace feedback.",
+        "starter-pack",
+        Permission.ADMINISTER,
+    ),
     ("API tokens", "Keys for programs that act for you.", "tokens", Permission.VIEW),
     (
         "Privacy and retraining",

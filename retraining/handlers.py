@@ -7,7 +7,6 @@ import numpy as np
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.locks import locked
-from audits.models import Mismatch
 from catalog import predict
 from catalog.items import reserve
 from catalog.models import Dataset, GoldScore, ModelVersion, Purpose, Question, Row
@@ -43,12 +42,9 @@ def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
         raise Refused(
             "A model needs training texts with at least two different answers. Upload and label more."
         )
-    mismatches = set(
-        Mismatch.objects.filter(finding__version__question=question).values_list("item", flat=True)
-    )
     described = {
         **training.record,
-        "mismatches": sum(member.item.pk in mismatches for member in training.members),
+        "mismatches": sum(member.item.pk in pool.mismatches for member in training.members),
         "sources": pool.sources(training.members),
     }
     with run.finishing():

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from accounts.models import User
-from accounts.permissions import Permission, people_who
+from accounts.permissions import is_only_manager
 from audits.models import Audit, Template, Verdict
 from audits.queries import current_audit, learnt_elsewhere
 from catalog.models import GoldScore, ModelVersion, SignOff
@@ -191,5 +191,4 @@ class Standing:
 
     def may_sign(self, manager: User) -> bool:
         """Nobody approves their own run, unless the project has no other manager."""
-        others = people_who(Permission.DECIDE, self.version.project).exclude(pk=manager.pk)
-        return manager.pk != self.version.launched_by_id or not others.exists()
+        return manager.pk != self.version.launched_by_id or is_only_manager(manager, self.version.project)

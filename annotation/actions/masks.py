@@ -15,7 +15,7 @@ from annotation.queries.answers import disputed
 from catalog.models import Item
 from catalog.words import current_list, words_in
 from jobs.actions import enqueue
-from jobs.models import ACTIVE, Job
+from jobs.models import ACTIVE, Job, Queue
 from jobs.run import Run
 
 # Chunks start small and grow: someone may be waiting, and most texts need no language model to be loaded.
@@ -45,6 +45,7 @@ def prepare(project: Project, *, patience: float = 0) -> Job:
         project=project,
         title="Hide names from raters",
         key=key,
+        queue=Queue.SHORT,
         actor=None,
     )
 

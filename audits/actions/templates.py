@@ -20,6 +20,7 @@ from catalog import registering
 from catalog.items import draft_item, store_items
 from catalog.models import Purpose, Question
 from catalog.predict import caller
+from catalog.words import current_words
 from engine.formats import Entry
 from engine.outside import drafting
 from jobs.actions import enqueue
@@ -35,7 +36,7 @@ DRAFTING_TIMEOUT = 180
 def write_templates(question: Question, text: str, *, actor: User) -> int:
     """Send each line, a template or a sentence about one person, to labelling. Returns how many were new."""
     require(actor, Permission.GUIDE, question.project)
-    lines = preview(text)
+    lines = preview(text, current_words(question.project_id))
     if faulty := [line for line in lines if line.fault]:
         raise Refused(f"Nothing was sent. Line {faulty[0].number}: {faulty[0].fault}")
     with transaction.atomic():

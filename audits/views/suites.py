@@ -24,6 +24,7 @@ from audits.checks import suite_checks
 from audits.forms import DimensionForm, DrafterForm, DraftForm, WriteForm
 from audits.models import Drafter, Suite, Template
 from catalog.models import Purpose, Question
+from catalog.words import current_words
 from engine.errors import BadInput
 from engine.formats import MAX_BYTES
 from engine.parity.lists import READY_MADE, read_lists
@@ -85,7 +86,9 @@ def write(request: Request, pk: int) -> HttpResponse:
 def preview(request: Request, pk: int) -> HttpResponse:
     load(request, Question, pk, Permission.GUIDE)
     try:
-        context: dict[str, Any] = {"lines": previews.preview(request.POST.get("text", ""))}
+        context: dict[str, Any] = {
+            "lines": previews.preview(request.POST.get("text", ""), current_words(request.project.pk))
+        }
     except BadInput as refusal:
         context = {"refusal": refusal}
     return render(request, "audits/preview.html", context)

@@ -8,6 +8,7 @@ from engine.errors import BadInput
 from engine.language import lexicon
 from engine.language.masking import find_names
 from engine.language.names import GENDERS
+from engine.language.own_words import OwnWords
 from engine.language.pronouns import FEMALE, MALE, one_of_each_pair
 from engine.language.swapping import Slot, edited, find_slots, gendered_word
 from engine.language.templates import PERSON, is_template, parse
@@ -50,7 +51,7 @@ def to_templates(texts: Sequence[str]) -> list[str | None]:
     return [each.template for each in rewrite(texts)]
 
 
-def rewrite(texts: Sequence[str]) -> list[Rewrite]:
+def rewrite(texts: Sequence[str], *, own: OwnWords | None = None) -> list[Rewrite]:
     """Each text's rewrite. One that is already a template is taken at its word."""
     results = {text: Rewrite(text) for text in texts if is_template(text)}
     results |= {
@@ -58,7 +59,7 @@ def rewrite(texts: Sequence[str]) -> list[Rewrite]:
     }
     plain = {text: one_of_each_pair(text) for text in texts if text not in results}
     masked: dict[str, tuple[str, list[str]]] = {}
-    for (given, text), spans in zip(plain.items(), find_names(list(plain.values())), strict=True):
+    for (given, text), spans in zip(plain.items(), find_names(list(plain.values()), own=own), strict=True):
         if obstacle := _obstacle(text, spans):
             results[given] = Rewrite(None, obstacle=obstacle)
         else:

@@ -19,7 +19,7 @@ from retraining.actions.releases import register_baseline
 
 LEFT_FOR_THE_VISITOR = 8
 # Where the training sentences are cut into the first batch and the three that the story ends with.
-FIRST, FRESH, NOISY = 800, 870, 940
+FIRST, FRESH, NOISY, LAST = 800, 870, 940, 1000
 
 
 def _upload(
@@ -65,7 +65,7 @@ def retrain(run: Run, question: Question) -> None:
         _upload(question, "Winter reviews", Purpose.TRAINING, sentences[FIRST:FRESH], **raters.SLIPS)
         _upload(question, "Agency reviews", Purpose.TRAINING, sentences[FRESH:NOISY], a=0.02, b=0.03, d=0.3)
         raters.label(
-            _upload(question, "Spring reviews", Purpose.TRAINING, sentences[NOISY:]),
+            _upload(question, "Spring reviews", Purpose.TRAINING, sentences[NOISY:LAST]),
             leave=LEFT_FOR_THE_VISITOR,
         )
 

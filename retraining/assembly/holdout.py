@@ -50,7 +50,12 @@ def _gold(pool: Pool) -> list[Family]:
 
 
 def _fresh(pool: Pool) -> list[Family]:
-    return [family for family in pool.having(Purpose.TRAINING) if not family.trained]
+    """The families that may be held out. Mismatches were gathered to be trained on."""
+    return [
+        family
+        for family in pool.having(Purpose.TRAINING)
+        if not family.trained and not any(member.item.pk in pool.mismatches for member in family.members)
+    ]
 
 
 def _side(pool: Pool, families: list[Family], flag: bool) -> list[Family]:

@@ -11,13 +11,11 @@ from annotation.queries.history import provenance
 from audits.queries import learnt_elsewhere
 from catalog.models import Dataset, Item, Purpose, Question, Row
 from catalog.words import current_list, words_in
-from engine.language.masking import find_names, model_input
-from engine.language.own_words import OwnWords
+from engine.language.masking import model_input
 from engine.language.rewriting import Rewrite, rewrite
 from engine.learning.families import family_key, join_families
 from engine.learning.near_duplicates import near_duplicates
-
-OWN_WORDS = "The project’s own names or kept words change whom it is about"
+from monitoring.queries.mismatches import mismatch_items
 
 
 @dataclass
@@ -69,6 +67,7 @@ class Pool:
     settled: Settled
     families: list[Family]
     word_list: str | None
+    mismatches: set[int]
 
     def having(self, purpose: str) -> list[Family]:
         return [family for family in self.families if family.purpose == purpose and family.serving(purpose)]
@@ -111,7 +110,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
                     exposed.add(names[other])
 
     labelled = [item for item in items if item.pk in answers.answers]
-    rewritten = _rewrite([item.template or item.text for item in labelled], own)
+    rewritten = rewrite([item.template or item.text for item in labelled], own=own)
     rewrites = {item.pk: each for item, each in zip(labelled, rewritten, strict=True)}
     grouped: dict[str, list[tuple[Item, str, str]]] = defaultdict(list)
     for name, item, text, key in zip(names, items, masked, keys, strict=True):
@@ -132,16 +131,4 @@ def gather(question: Question, *, trial: bool) -> Pool:
                 ],
             )
         )
-    return Pool(question, trial, reached, answers, families, word_list)
-
-
-def _rewrite(texts: list[str], own: OwnWords) -> list[Rewrite]:
-    """`rewrite` knows only the masker's names. Where the project's differ, its template would be wrong."""
-    rewritten = rewrite(texts)
-    if not own:
-        return rewritten
-    rows = zip(texts, rewritten, find_names(texts), find_names(texts, own=own), strict=True)
-    return [
-        made if theirs == ours or made.template == text else Rewrite(None, obstacle=OWN_WORDS)
-        for text, made, theirs, ours in rows
-    ]
+    return Pool(question, trial, reached, answers, families, word_list, mismatch_items(question))

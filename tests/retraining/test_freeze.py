@@ -182,7 +182,7 @@ def test_texts_that_name_nobody_give_an_inconclusive_audit_with_a_way_on(cast):
     cast.upload(two_raters([[30, 0], [0, 30]]))
     version = train(cast, freeze(cast))
     page = signed_in(cast.admin).get(current_audit(version).get_absolute_url()).text
-    assert "Inconclusive" in page and "?purpose=audit" in page
+    assert "Inconclusive" in page and "Add templates" in page
     assert Standing(version).fairness.needs == "templates"
 
 

@@ -119,11 +119,15 @@ def test_promotion_needs_a_managers_approval_and_an_admin(cast):
     assert live_version(cast.question) == cast.new
 
 
-def test_only_a_projects_only_manager_may_sign_their_own_run_and_the_record_says_so(cast):
+def test_only_a_projects_only_manager_may_sign_their_own_run_and_the_record_says_so(cast, monkeypatch):
     grant(cast.project, cast.admin, ["manager"])
     with pytest.raises(Refused, match="another manager"):
         releases.approve(cast.new, actor=cast.admin)
     set_roles(cast.project, cast.manager, [], actor=cast.admin)
+    with pytest.raises(Refused, match="another manager"):
+        releases.approve(cast.new, actor=cast.admin)
+    later = timezone.now() + timedelta(days=31)
+    monkeypatch.setattr(timezone, "now", lambda: later)
     releases.approve(cast.new, actor=cast.admin)
     assert "their own run" in signed_in(cast.reviewer).get(cast.new.get_absolute_url()).text
 
@@ -203,7 +207,7 @@ def test_an_exceptions_verdict_stays_on_show_and_its_review_falls_due(cast, monk
     go_live(cast, reason="Urgent", review_on=NEXT_MONTH)
     home = signed_in(cast.manager).get("/").text
     assert "by exception" in home and "Inconclusive" in home and "review was due" not in home
-    monkeypatch.setattr(timezone, "localdate", lambda: NEXT_MONTH)
+    monkeypatch.setattr(timezone, "localdate", lambda *_: NEXT_MONTH)
     assert "review was due" in signed_in(cast.manager).get("/").text
     releases.approve(cast.new, reason="Still", review_on=NEXT_MONTH + timedelta(days=9), actor=cast.manager)
     assert "review was due" not in signed_in(cast.manager).get("/").text
@@ -212,7 +216,7 @@ def test_an_exceptions_verdict_stays_on_show_and_its_review_falls_due(cast, monk
 def test_an_exception_cannot_be_promoted_after_its_review_date(cast, monkeypatch):
     reaudit(cast.new, "inconclusive", like=cast.new)
     releases.approve(cast.new, reason="Urgent", review_on=NEXT_MONTH, actor=cast.manager)
-    monkeypatch.setattr(timezone, "localdate", lambda: NEXT_MONTH)
+    monkeypatch.setattr(timezone, "localdate", lambda *_: NEXT_MONTH)
     with pytest.raises(Refused, match="lapsed on its review date"):
         releases.promote(cast.new, actor=cast.admin)
 
