@@ -214,6 +214,7 @@ find("#desk").addEventListener("click", (event) => {
 find("#comment").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
+  event.stopPropagation();
   find("#note [value=send]").click();
 });
 

@@ -18,7 +18,7 @@ function toggleGuidelines() {
 export function onKey(handle) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (find("dialog[open]") || event.target.matches("textarea, input[type=text]")) return;
+    if (find("dialog[open]") || event.target.matches("input[type=text]")) return;
     // On some layouts the digits need Shift, so their place on the keyboard counts too.
     const typed = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const key = event.code.match(/^Digit([1-9])$/)?.[1] ?? typed;
