@@ -1,8 +1,10 @@
 """Who labels what, in which order, and ending a batch before its last label."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.errors import Refused, given
 from accounts.events import record
@@ -12,10 +14,10 @@ from accounts.permissions import require
 from annotation.actions.dealing import release
 from annotation.actions.gate import check, reopen
 from annotation.actions.sitting import rater_for
-from annotation.models import Batch, Closing, Gate, Label, Rater, Slot, Turn
+from annotation.models import Batch, Closing, Gate, Label, Note, Rater, Slot, Turn
 from annotation.queries import history
 from annotation.queries.answers import compared
-from annotation.queries.work import ORGANISE, active_linguists
+from annotation.queries.work import ORGANISE, active_linguists, blind_to
 
 
 def being_labelled(batch: Batch) -> list[Gate]:
@@ -31,6 +33,19 @@ def _linguists(project: Project, people: Collection[User]) -> None:
         raise Refused(f"{min(map(str, strangers))} is not an active linguist in this project.")
 
 
+@contextmanager
+def _staying_out(project: Project, actor: User) -> Iterator[None]:
+    """Stepping out of a batch shows a lead its figures and flags, so they cannot step back in unaided."""
+    before = blind_to(actor, project)
+    yield
+    joined = project.batches.filter(pk__in=blind_to(actor, project) - before)
+    if joined.filter(Q(gates__watched=True) | Q(notes__kind=Note.Kind.FLAG)).exists():
+        raise Refused(
+            "That would make you a rater of a batch whose agreement or flags you could read. "
+            "Another lead, a manager or an admin has to decide that."
+        )
+
+
 @transaction.atomic
 def assign(batch: Batch, *, people: Collection[User], priority: int, masked: bool, actor: User) -> None:
     """Give a batch to `people`, or with none to every linguist."""
@@ -39,7 +54,8 @@ def assign(batch: Batch, *, people: Collection[User], priority: int, masked: boo
     _linguists(batch.project, people)
     if priority not in Batch.Priority.values:
         raise Refused("A priority is high, normal or low.")
-    batch.assignees.set(people)
+    with _staying_out(batch.project, actor):
+        batch.assignees.set(people)
     batch.priority, batch.masked, batch.masks_due = priority, masked, True
     batch.save(update_fields=["priority", "masked", "masks_due"])
     if people:
@@ -58,9 +74,10 @@ def reassign(project: Project, leaver: User, successor: User, *, actor: User) ->
         raise Refused("Choose someone else to take the work over.")
     unfinished = project.batches.filter(gates__state=Gate.State.LABELLING).distinct()
     theirs = list(unfinished.filter(assignees=leaver))
-    for batch in theirs:
-        batch.assignees.remove(leaver)
-        batch.assignees.add(successor)
+    with _staying_out(project, actor):
+        for batch in theirs:
+            batch.assignees.remove(leaver)
+            batch.assignees.add(successor)
     release(project.raters.filter(user=leaver), [batch.pk for batch in unfinished])
     summary = f"Gave the work of {leaver} to {successor}. Assigned batches that moved: {len(theirs)}."
     record(actor, "work.reassigned", project, summary)

@@ -124,3 +124,17 @@ def test_a_lead_sees_no_batchs_name_nor_a_flag_on_open_work_and_mends_a_mask(cas
     assert "Surely yes" in signed_in(cast.manager).get(pages[1]).text
     lead.post(pages[1], {"note": Note.objects.get(kind="masking").pk, "names": "Will"})
     assert text_of(desk.card) == "Name is willing, Name."
+
+
+def test_a_lead_who_stepped_out_to_watch_cannot_step_back_in_unaided(cast):
+    gate = cast.upload_texts(["One"])
+    options = {"priority": 0, "masked": True}
+    assign(gate.batch, people=[cast.ann, cast.ben], **options, actor=cast.lead)
+    watch(gate, actor=cast.lead)
+    with pytest.raises(Refused, match="Another lead"):
+        assign(gate.batch, people=[], **options, actor=cast.lead)
+    with pytest.raises(Refused, match="Another lead"):
+        reassign(cast.project, cast.ann, cast.lead, actor=cast.lead)
+    assert set(gate.batch.assignees.all()) == {cast.ann, cast.ben}
+    reassign(cast.project, cast.ann, cast.lead, actor=cast.manager)
+    assert cast.lead in gate.batch.assignees.all()
