@@ -81,6 +81,9 @@ def calibration(request: Request, pk: int) -> HttpResponse:
     gate = load(request, Gate, pk, ORGANISE)
     batch, references = gate.batch, probes.references_for(gate.batch).order_by("-pk").in_bulk()
     tested = bool(batch.round_size or batch.gold_every)
+    lead = "" if tested else "Both are off. Choose a reference to turn them on."
+    if not references:
+        lead = "No batch has passed the gate yet. Label a small pilot first, as a reference."
     form = bind(
         request,
         ReferenceForm,
@@ -101,9 +104,7 @@ def calibration(request: Request, pk: int) -> HttpResponse:
         ),
         template="annotation/calibration.html",
         title="Calibration and gold for {}",
-        lead=""
-        if references
-        else "No batch has passed the gate yet. Label a small pilot first, as a reference.",
+        lead=lead,
         button="Save",
         seats=overview.seats(batch, request.user),
     )

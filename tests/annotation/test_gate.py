@@ -10,6 +10,7 @@ from annotation.models import Gate, Rater
 from annotation.queries import history, work
 from annotation.queries.answers import settled
 from tests.cast import signed_in, two_raters, with_a_careless_rater
+from tests.desk import small_gate
 
 AGREEING = [[30, 1], [1, 28]]
 DIFFERING = [[22, 8], [8, 22]]
@@ -56,7 +57,8 @@ def test_a_scale_is_weighted_over_its_declared_order(cast):
 
 
 def test_the_gate_waits_for_the_last_label(cast):
-    gate = cast.upload_texts([f"Text {n}" for n in range(50)])
+    small_gate(cast, 10)
+    gate = cast.upload_texts([f"Text {n}" for n in range(10)])
     cast.label_all(cast.ann, lambda item: item.pk % 2)
     gates.sweep()
     assert gate.latest is None
@@ -107,7 +109,8 @@ def test_loosening_the_threshold_does_not_help_a_batch_already_judged(cast):
 
 
 def test_a_fresh_round_needs_a_revised_guideline_and_keeps_the_failed_attempt(cast):
-    gate = cast.upload(two_raters(DIFFERING))
+    small_gate(cast, 10)
+    gate = cast.upload(two_raters([[4, 2], [2, 4]]))
     with pytest.raises(Refused, match="Revise the guideline"):
         fresh_round(gate, guideline="Character,  not conduct.\n", raters=2, actor=cast.admin)
     fresh = fresh_round(gate, guideline="Praise counts too.", raters=2, actor=cast.admin)

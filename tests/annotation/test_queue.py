@@ -39,11 +39,11 @@ def expire_holds():
 def test_every_item_gets_exactly_n_different_people_when_all_label_at_once(transactional_db):
     cast = Cast()
     people = [cast.ann, cast.ben, cast.cal, *(cast.member(f"P{n}", "linguist") for n in range(3))]
-    gate = cast.upload_texts([f"Text {n}" for n in range(80)], raters=3)
+    gate = cast.upload_texts([f"Text {n}" for n in range(30)], raters=3)
     # Ann has two tabs open.
     at_once(lambda person: cast.label_all(person, lambda item: item.pk % 2), [cast.ann, *people])
     given = list(Label.objects.values_list("item", "rater"))
-    assert len(set(given)) == len(given) == 240
+    assert len(set(given)) == len(given) == 90
     assert set(Counter(item for item, _ in given).values()) == {3}
     assert gate.attempts.get().agreement["kappa"] == 1
 

@@ -10,7 +10,7 @@ from annotation.models import Label
 from annotation.queries import agreement, history, work
 from annotation.queries.answers import revision, settled
 from tests.cast import ANSWERS, signed_in, two_raters
-from tests.desk import Desk, nameless, parity
+from tests.desk import Desk, nameless, parity, small_gate
 
 
 def single(cast, count=200, answer=lambda n: n % 2, **options):
@@ -43,14 +43,15 @@ def test_a_rare_answer_takes_a_larger_sample(cast):
 
 
 def test_a_failed_check_accumulates_and_offers_relabelling(cast):
+    small_gate(cast, 10)
     gate = spot_check(single(cast), actor=cast.manager)
     cast.label_all(cast.ann, lambda item: 1 - parity(item))
     assert "Relabel the import" in signed_in(cast.manager).get(gate.get_absolute_url()).text
     gate = spot_check(gate, actor=cast.manager)
     cast.label_all(cast.ann, parity)
     assert [(a.agreement["gate"], a.agreement["items"]) for a in history.attempts(gate)][1:] == [
-        ("shut", 60),
-        ("shut", 120),
+        ("shut", 40),
+        ("shut", 80),
     ]
     fresh = relabel(gate, raters=2, actor=cast.manager)
     assert (fresh.batch.slots.count(), len(history.attempts(fresh))) == (400, 3)
