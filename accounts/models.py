@@ -111,6 +111,22 @@ class Chain(models.Model):
     head = models.CharField(max_length=64, blank=True)
 
 
+class Seal(Evidence):
+    """The marks of a table's rows, from the id past `after` to `last`.
+
+    One with no `after` is an amendment: it has the marks of erased rows, before and after.
+    """
+
+    table = models.CharField(max_length=100)
+    after = models.BigIntegerField(null=True)
+    last = models.BigIntegerField(default=0)
+    columns = models.JSONField()
+    marks = models.JSONField(help_text="By id.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["table", "after"], name="rows_sealed_once")]
+
+
 class Identity(models.Model):
     """Who a person is to the single sign-on provider. Their address there may change; this does not."""
 

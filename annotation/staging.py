@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,8 +40,7 @@ def keep(staged: Staged, user: User) -> str:
         return staged.token
     _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     sweep()
-    for earlier in _folder().glob(f"{user.pk}-*"):
-        earlier.unlink(missing_ok=True)
+    discard_all([user])
     file = f"{user.pk}-{secrets.token_hex(16)}"
     (_folder() / file).write_bytes(staged.data)
     return signing.dumps([file, staged.name], salt=f"staged:{user.pk}")
@@ -57,6 +57,12 @@ def fetch(token: str, user: User) -> Staged:
 def discard(token: str, user: User) -> None:
     with suppress(signing.BadSignature):
         _open(token, user)[0].unlink(missing_ok=True)
+
+
+def discard_all(users: Iterable[User]) -> None:
+    for user in users:
+        for file in _folder().glob(f"{user.pk}-*"):
+            file.unlink(missing_ok=True)
 
 
 def sweep() -> None:

@@ -7,6 +7,7 @@ from django.utils import timezone
 from accounts.evidence import Evidence
 from accounts.models import Project, User
 from annotation.models import Gate
+from catalog.erased import Unerased
 from catalog.models import Connection, Dataset, Item, ModelVersion, Question
 
 
@@ -48,6 +49,8 @@ class Template(Evidence):
     part = models.CharField(max_length=20, choices=Part)
     text = models.TextField()
     answer = models.PositiveSmallIntegerField()
+
+    objects = Unerased()  # type: ignore[assignment,misc]
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["suite", "family"], name="family_in_one_part")]

@@ -22,6 +22,7 @@ usage: evenhand COMMAND [OPTIONS]
   verify      Check every hash and the event chain.
   backup      Write the whole workspace to one file, while people work.
   restore     Fill an empty workspace from a backup.
+  verify      Check labels, datasets, model files and the event log against their hashes.
   prepare     Migrate the workspace, ahead of `start`.
   start       Run one part of the site: web, worker or scheduler.
   ready       Say whether the workers and the scheduler are alive.

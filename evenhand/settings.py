@@ -60,6 +60,7 @@ MIDDLEWARE = [
     "accounts.middleware.PolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "evenhand.middleware.SizeMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -67,6 +68,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "accounts.middleware.RefusalMiddleware",
+    "evenhand.middleware.OutageMiddleware",
 ]
 ROOT_URLCONF = "evenhand.urls"
 
@@ -140,6 +142,7 @@ SWEEPS = [
     "jobs.health.sweep",
     "accounts.chain.sweep",
     "monitoring.delivery.sweep",
+    "accounts.seals.sweep",
 ]
 
 LOGGING = {

@@ -10,6 +10,7 @@ urlpatterns = [
     path("projects/<int:pk>/settings/", views.project_settings, name="project-settings"),
     path("demo/switch/", tour.switch_role, name="demo-switch"),
     path("demo/tour/<int:number>/", tour.go, name="demo-tour"),
+    path("", include("evenhand.erasure.urls")),
     path("", include("api.urls")),
     path("", include("retraining.urls")),
     path("", include("monitoring.urls")),

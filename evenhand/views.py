@@ -41,6 +41,7 @@ SETTINGS = [
         Permission.ADMINISTER,
     ),
     ("Notices", "Email and webhooks for alerts and findings.", "notices", Permission.ADMINISTER),
+    ("Erasing", "Remove a person’s texts everywhere.", "erase", Permission.ADMINISTER),
 ]
 
 

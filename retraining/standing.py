@@ -47,6 +47,9 @@ class Standing:
         from engine.learning.comparison import against_majority, compare
 
         if self.score and self.live_score:
+            # After an erasure the two may cover different rows, until the gold set is frozen again.
+            if self.score.truth != self.live_score.truth:
+                return None
             return compare(self.score.truth, self.score.answers, self.live_score.answers)
         return (
             against_majority(self.score.truth, self.score.answers) if self.score and not self.live else None

@@ -134,6 +134,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Seal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("table", models.CharField(max_length=100)),
+                ("after", models.BigIntegerField(null=True)),
+                ("last", models.BigIntegerField(default=0)),
+                ("columns", models.JSONField()),
+                ("marks", models.JSONField(help_text="By id.")),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("table", "after"), name="rows_sealed_once")],
+            },
+        ),
+        migrations.CreateModel(
             name="Identity",
             fields=[
                 (

@@ -18,6 +18,7 @@ from annotation.models import Batch, Closing, Gate, Label, Note, Rater, Slot, Tu
 from annotation.queries import history
 from annotation.queries.answers import compared
 from annotation.queries.work import ORGANISE, active_linguists, blind_to
+from catalog.erased import is_erased
 
 
 def being_labelled(batch: Batch) -> list[Gate]:
@@ -145,7 +146,8 @@ def resume(gate: Gate, *, actor: User) -> None:
     gates = [locked(each) for each in gate.batch.gates.order_by("pk")]
     if gate not in (resumed := list(filter(history.may_resume, gates))):
         raise Refused("Only a batch that was closed early, and whose gate is shut, can be resumed.")
-    gate.batch.slots.filter(gap=Slot.Gap.CLOSED).update(done=False, gap=Slot.Gap.NONE)
+    closed = gate.batch.slots.filter(gap=Slot.Gap.CLOSED).exclude(is_erased("item__"))
+    closed.update(done=False, gap=Slot.Gap.NONE)
     Batch.objects.filter(pk=gate.batch_id).update(masks_due=True)
     for each in resumed:
         reopen(each)

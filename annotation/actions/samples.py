@@ -14,9 +14,9 @@ from accounts.permissions import Permission, require
 from annotation.actions.batches import add_items, queue_items, start_batch
 from annotation.actions.gate import check, shut_gate
 from annotation.actions.sitting import rater_for
-from annotation.models import Batch, Gate, Label, Slot, Turn
+from annotation.models import Batch, Gate, Intake, Label, Slot, Turn
 from annotation.queries import lone
-from annotation.queries.answers import compared, counted, outcomes
+from annotation.queries.answers import compared, counted, erased, outcomes
 
 
 def _shuffled(items: list[int], seed: str) -> list[int]:
@@ -43,12 +43,12 @@ def spot_check(gate: Gate, *, actor: User) -> Gate:
     gate.save(update_fields=["state", "sample_size", "sample_of"])
 
     batch.slots.filter(gap=Slot.Gap.CLOSED).delete()
-    places, checked = dict(batch.slots.values_list("item", "position")), compared(gate)
+    places, done = dict(batch.slots.values_list("item", "position")), {*compared(gate), *erased(gate)}
     drawn = _shuffled(list(plan.answers), f"gate {gate.pk}")[earlier : plan.size]
     Slot.objects.bulk_create(
         Slot(batch=batch, item_id=item, position=places.get(item, position))
         for position, item in enumerate(drawn, max(places.values(), default=0) + 1)
-        if item not in checked
+        if item not in done
     )
     Batch.objects.filter(pk=batch.pk).update(raters_needed=1, masks_due=True)
     summary = f"Started a spot check of {gate}, on {plan.size:,} of its {len(plan.answers):,} labels."
@@ -68,7 +68,8 @@ def _split_off(gate: Gate, items: set[int], actor: User) -> Gate:
     add_items(own.batch, items)
     labels = counted(gate, models=True).filter(rater__user=None).order_by("pk")
     rows = labels.values("item_id", "rater_id", "answer", "origin", "spans", "created_at")
-    Label.objects.bulk_create(Label(gate=own, **row) for row in rows if row["item_id"] in items)
+    copies = Label.objects.bulk_create(Label(gate=own, **row) for row in rows if row["item_id"] in items)
+    Intake.objects.create(gate=own, labels=len(copies))
     return own
 
 

@@ -15,7 +15,7 @@ from accounts.permissions import Permission, require
 from annotation.actions import batches
 from annotation.actions.gate import check, reopen
 from annotation.actions.imported import answer_indexes, store_labels
-from annotation.models import Gate, Origin, Ruling
+from annotation.models import Gate, Intake, Origin, Ruling
 from annotation.queries.standing import standing
 from catalog.bulk import insert
 from catalog.items import Draft, draft_item, store_items
@@ -125,14 +125,17 @@ def upload(
         )
         ruled = [(gates[r.part, r.item], r) for r in sheet.rulings if (r.part, r.item) in gates]
         insert(Ruling, ("gate", "item", "answer"), [(g.pk, ids[r.item], answers[r.answer]) for g, r in ruled])
+        labelled, settled = Counter(label.gate for label in labels), Counter(gate.pk for gate, _ in ruled)
+        Intake.objects.bulk_create(
+            Intake(gate_id=pk, labels=labelled[pk], rulings=settled[pk]) for pk in labelled + settled
+        )
 
         added = len(wanted) if queue else max(project.items.count() - before, len(wanted & voted))
         gained = {label.item for label in labels}
         result = Uploaded(items=added, labels=len(labels), skipped=own.barred)
         result.skipped[ALREADY_HERE] += len(wanted) - added
         result.skipped[ALREADY_HERE] += sum(ids[row] not in gained for row in own.homes if row not in wanted)
-        joined = {label.gate for label in labels}
-        changed = {*started, *(home for home in own.homes.values() if home and home.pk in joined)}
+        changed = {*started, *(home for home in own.homes.values() if home and home.pk in labelled)}
         if not changed and not added:
             reason = batches.IN_A_SHUT_BATCH if own.barred[batches.IN_A_SHUT_BATCH] else ALREADY_HERE
             raise Refused(f"Nothing was added: the file's rows {reason}.")

@@ -229,6 +229,29 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Intake",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("labels", models.PositiveIntegerField(default=0)),
+                ("rulings", models.PositiveIntegerField(default=0)),
+                (
+                    "gate",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotation.gate"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Rater",
             fields=[
                 (
@@ -350,6 +373,15 @@ class Migration(migrations.Migration):
                     "spans",
                     models.JSONField(
                         default=list, help_text="The words that decided it: [start, end] in code points."
+                    ),
+                ),
+                (
+                    "mark",
+                    models.CharField(
+                        blank=True,
+                        db_default="",
+                        help_text="A hash of MARKED. An Intake's labels have none.",
+                        max_length=24,
                     ),
                 ),
                 (

@@ -1,5 +1,5 @@
 from annotation.models.batches import Attempt, Batch, Closing, Gate, Origin, Rater
-from annotation.models.labels import Label, Masking, Note, Ruling
+from annotation.models.labels import Intake, Label, Masking, Note, Ruling
 from annotation.models.quality import Probe, Reference, Seat
 from annotation.models.queue import Slot, Turn
 
@@ -8,6 +8,7 @@ __all__ = [
     "Batch",
     "Closing",
     "Gate",
+    "Intake",
     "Label",
     "Masking",
     "Note",

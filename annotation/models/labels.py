@@ -1,5 +1,8 @@
+from typing import Any
+
 from django.db import models
 
+from accounts import seals
 from accounts.evidence import Evidence
 from accounts.models import Project, User
 from annotation.models.batches import Batch, Gate, Origin, Rater
@@ -19,8 +22,26 @@ class Label(Evidence):
         default=list, help_text="The words that decided it: [start, end] in code points."
     )
 
+    mark = models.CharField(
+        max_length=24, blank=True, db_default="", help_text="A hash of MARKED. An Intake's labels have none."
+    )
+
+    MARKED = ("created_at", "gate_id", "item_id", "rater_id", "answer", "origin", "guideline_id")
+
     class Meta:
         indexes = [models.Index(fields=["gate", "answer", "item"], name="labels_by_answer")]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.mark = seals.mark([getattr(self, name) for name in self.MARKED])
+        super().save(*args, **kwargs)
+
+
+class Intake(Evidence):
+    """How many labels and rulings a gate took in at once. Hashing each would slow an import."""
+
+    gate = models.ForeignKey(Gate, models.PROTECT, related_name="+")
+    labels = models.PositiveIntegerField(default=0)
+    rulings = models.PositiveIntegerField(default=0)
 
 
 class Ruling(Evidence):

@@ -8,12 +8,14 @@ from typing import Any
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
-from catalog.models import Question
+from catalog.erased import is_erased
+from catalog.models import Item, Question
 
 # In a spot check, all of an import's labels stand as this one rater. No real rater has its id.
 THE_IMPORT = 0
 ONE_RATER = "Only one rater labelled it, so kappa says nothing about it"
 TIED = "Its raters are tied, and no lead has ruled"
+WAS_ERASED = "It was erased"
 GAPS: dict[int, str] = {
     Slot.Gap.SKIPPED: "A rater skipped it",
     Slot.Gap.CLOSED: "Its batch was closed before it had its labels",
@@ -77,8 +79,18 @@ class Settled:
     left_out: Counter[str]
 
 
+def erased(gate: Gate) -> set[int]:
+    """The erased items of a gate's project. Their labels still count towards kappa, and for nothing else."""
+    return set(Item.objects.filter(is_erased(), project=gate.batch.project_id).values_list("pk", flat=True))
+
+
 def outcomes(gate: Gate, *, ungated: bool = False) -> Iterator[tuple[int, int | str]]:
     """Each item's answer in one batch, or the reason why it has none."""
+    gone = erased(gate)
+    return ((item, WAS_ERASED if item in gone else outcome) for item, outcome in _outcomes(gate, ungated))
+
+
+def _outcomes(gate: Gate, ungated: bool) -> Iterator[tuple[int, int | str]]:
     rulings = dict(gate.rulings.order_by("pk").values_list("item", "answer"))
     gaps = dict(gate.batch.slots.exclude(gap=Slot.Gap.NONE).order_by("-gap").values_list("item", "gap"))
     if gate.sample_size:
@@ -134,8 +146,10 @@ def voices(gates: Collection[int]) -> QuerySet[Label]:
 
 def differing(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
     """Each `gate` and `item` on which raters differ."""
+    projects = Gate.objects.filter(pk__in=gates).values("batch__project")
     return (
         voices(gates)
+        .exclude(item__in=Item.objects.filter(is_erased(), project__in=projects))
         .values("gate", "item")
         .annotate(different=Count("answer", distinct=True), raters=Count("rater", distinct=True))
         .filter(different__gt=1)
@@ -152,4 +166,9 @@ def revision(question: Question, purposes: Collection[str]) -> str:
     of_open_gates = Q(gate__question=question, gate__state=Gate.State.OPEN, gate__batch__purpose__in=purposes)
     # Counts, not the latest ids: on PostgreSQL a lower id can be committed later.
     counts = [rows.filter(of_open_gates).count() for rows in (Attempt.objects, Ruling.objects)]
+    gone = question.project.items.filter(is_erased())
+    gates = question.gates.filter(state=Gate.State.OPEN, batch__purpose__in=purposes)
+    asked = Label.objects.alias(at=F("gate") + 0).filter(item=OuterRef("pk"), at__in=gates.values("pk"))
+    if lost := gone.filter(Exists(asked)).count():
+        counts.append(lost)
     return ".".join(map(str, counts)) if any(counts) else ""

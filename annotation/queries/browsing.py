@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextChoice
 from accounts.models import User
 from annotation.models import Gate, Label, Origin, Ruling
 from annotation.queries.sight import Link, Sight, by_item
+from catalog.erased import is_erased
 from catalog.models import Purpose, Question
 
 PAGE = 50
@@ -80,13 +81,14 @@ def find(view: View, search: Search, *, after: int = 0, size: int = PAGE, templa
     if search.on_labels:
         # Going through labels finds a rare answer without a look at each item. An item comes once for each.
         limit, rows = 6 * size, _labels(view, search).filter(item__gte=first, item__lte=end)
+        rows = rows.exclude(item__in=view.project.items.filter(is_erased()))
         rows = rows if templates else rows.exclude(item__purpose=Purpose.AUDIT)
         hits = list(
             _narrowed(rows, view, search, "item__").order_by("item_id").values_list("item", flat=True)[:limit]
         )
     else:
         items = (view.project.items if templates else view.items()).filter(pk__gte=first, pk__lte=end)
-        limit = size + 1
+        limit, items = size + 1, items.exclude(is_erased())
         hits = list(_narrowed(items, view, search, "").order_by("pk").values_list("pk", flat=True)[:limit])
     found = list(dict.fromkeys(hits))
     if len(found) > size or len(hits) == limit:

@@ -14,6 +14,7 @@ from annotation.models import Batch, Gate, Rater, Ruling, Seat, Slot, Turn
 from annotation.queries import probes
 from annotation.queries.answers import differing
 from catalog.bulk import chunks
+from catalog.erased import is_erased
 
 # Leads, managers and admins: those who revise a guideline also organise the work done under it.
 ORGANISE = Permission.GUIDE
@@ -152,7 +153,8 @@ def disputes(project: Project) -> list[tuple[Gate, int]]:
     gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN)
     by_id = gates.select_related("batch", "question").in_bulk()
     ruled = set(Ruling.objects.filter(gate__in=by_id).values_list("gate", "item"))
-    found = [pair for pair in _differing(by_id) if pair not in ruled]
+    gone = set(project.items.filter(is_erased()).values_list("pk", flat=True))
+    found = [pair for pair in _differing(by_id) if pair not in ruled and pair[1] not in gone]
     relabelling = {
         item
         for items in chunks({item for _, item in found})

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from accounts.evidence import Evidence
 from accounts.models import Project, User
+from catalog.erased import Unerased
 from catalog.models.items import Item
 from catalog.models.questions import Question
 from catalog.models.words import WordList
@@ -63,3 +64,5 @@ class Row(Evidence):
     text = models.TextField()
     answer = models.PositiveSmallIntegerField()
     weight = models.FloatField(default=1)
+
+    objects = Unerased()  # type: ignore[assignment,misc]

@@ -29,6 +29,8 @@ class Item(models.Model):
         max_length=32, help_text="Shared with its duplicates. A freeze joins families that mask alike."
     )
 
+    SEALED = ("project_id", "kind", "key", "source_id", "text", "template", "groups")
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_stored_once")]
         indexes = [models.Index(fields=["project", "family"], name="items_by_family")]

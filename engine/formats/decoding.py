@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from engine.errors import BadInput
+from engine.formats.limits import MAX_LINES
 
 WORKBOOK = (
     "This is an office document that cannot be read, or a workbook with a password. "
@@ -33,6 +34,8 @@ def decode(data: bytes, unit: Unit) -> str:
             f"{_place(text[:position], unit)}: there is a NUL character, so the file is binary or is not "
             "UTF-8. Remove the character, or save the file as UTF-8."
         )
+    if text.count("\n") > MAX_LINES:
+        raise BadInput(f"The file has more than {MAX_LINES:,} lines. Remove the blank ones, or split it.")
     # Files joined end to end keep each one's byte-order mark.
     return text.replace("\n\ufeff", "\n")
 

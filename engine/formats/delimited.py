@@ -14,7 +14,7 @@ from engine.formats import label_studio, own
 from engine.formats.builder import Builder
 from engine.formats.columns import Layout, recognised
 from engine.formats.formulas import GUARD, as_typed
-from engine.formats.limits import MAX_COLUMNS, MAX_TEXT
+from engine.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_TEXT
 from engine.formats.spelling import listed
 from engine.formats.table import SAMPLE_ROWS, Told, describe, read_table
 
@@ -60,6 +60,9 @@ def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) 
 
 def read_delimited(sheet: Builder, text: str, header: Header, told: Told, *, guarded: bool = True) -> None:
     """`guarded` says that an apostrophe may stand before a cell to keep it from running as a formula."""
+    # A row is split whole, before its cells can be counted.
+    if text.count(header.delimiter) > MAX_CELLS:
+        raise BadInput(f"The file has more than {MAX_CELLS:,} cells. Delete its unused columns, or split it.")
     where = f"Row {header.row}"
     rows = _rows(sheet, text, header)
     if guarded and GUARD.search(text):

@@ -3,30 +3,49 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from engine.errors import BadInput
 from engine.formats.builder import Builder
 from engine.formats.columns import find, group_of, recognised, role_of
 from engine.formats.decoding import newlines
-from engine.formats.limits import MAX_ROWS
+from engine.formats.limits import MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_ROWS
 from engine.formats.spelling import listed, quoted
 
 Fields = dict[str, Any]
 Record = tuple[str, Fields]
 
 SPACE = re.compile(r"[\s\ufeff]*")
+TOO_DEEP = f"nested too deeply. The limit is {MAX_JSON_DEPTH} levels."
+_CLOSE = b"\xff"
+_STEPS = bytes.maketrans(b"[{]},", b"\1\1" + 2 * _CLOSE + b"\0")
+_NOT_STRUCTURE = bytes(code for code in range(256) if code not in b'[{]},"')
+_STRING = re.compile(rb'"[^"]*"')
 
 
 def parse(text: str) -> list[Record]:
     """The records in a JSON list, in an object that wraps one, or on the lines of JSON Lines."""
+    outline = _outline(text)
+    # Parsed, a value takes up to a hundred times its room in the file.
+    if len(outline) - outline.count(_CLOSE) > MAX_JSON_VALUES:
+        raise BadInput(f"The JSON holds more than {MAX_JSON_VALUES:,} values. Split it.")
     values = list(_values(text))
+    if max(accumulate(memoryview(outline).cast("b")), default=0) > MAX_JSON_DEPTH:
+        raise BadInput(f"The JSON is {TOO_DEEP}")
     if len(values) == 1 and (inner := _list_in(values[0][1])) is not None:
         values = [(f"Record {number}", value) for number, value in enumerate(inner[: MAX_ROWS + 1], 1)]
     return [
         (where, {"text": value} if _is_text(value) else as_object(value, "the record", where))
         for where, value in values
     ]
+
+
+def _outline(text: str) -> bytes:
+    """Outside strings: 1 for each opening bracket, -1 for each closing one, and 0 for each comma."""
+    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(_STEPS, _NOT_STRUCTURE).replace(b'""', b"")
+    return _STRING.sub(b"", marks, count=MAX_JSON_VALUES).replace(b'"', b"")
 
 
 def as_object(value: Any, noun: str, where: str) -> Fields:
@@ -104,6 +123,8 @@ def names_in(every: Iterable[Fields]) -> list[str]:
 class _Number(str):
     """A JSON number as it was typed, so that an id keeps its digits."""
 
+    __slots__ = ()
+
 
 def _is_text(value: Any) -> bool:
     return isinstance(value, str) and not isinstance(value, _Number)
@@ -135,7 +156,7 @@ def _values(text: str) -> Iterator[tuple[str, Any]]:
                 f"at character {error.colno}). Mend it, or export the file again."
             ) from None
         except RecursionError:
-            raise BadInput(f"Line {line}: the JSON is nested too deeply.") from None
+            raise BadInput(f"Line {line}: the JSON is {TOO_DEEP}") from None
         except BadInput as name:
             raise BadInput(f"From line {line}: one record has two fields named {name}. Keep one.") from None
         yield f"Line {line}", value

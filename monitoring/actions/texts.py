@@ -15,7 +15,8 @@ from accounts.locks import locked
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, require
 from annotation.actions.batches import queue_items, start_batch
-from annotation.models import Batch, Gate, Label, Masking, Slot, Turn
+from annotation.actions.blanking import blank_items
+from annotation.models import Gate, Label
 from audits.actions.mismatches import HEADROOM, similar_items, top_up
 from catalog.items import item_key, store_items
 from catalog.models import Item, Purpose, Question
@@ -25,7 +26,6 @@ from monitoring.models import KeptText, Policy
 
 RATERS = 2
 LARGEST_BATCH = 500
-ERASED = "[erased]"
 
 
 def waiting(question: Question, kind: str) -> QuerySet[KeptText]:
@@ -71,8 +71,6 @@ def _gather(question: Question, kind: str, most: int, actor: User | None) -> Gat
     if reported:
         size = max(len(items), math.ceil(project.min_items * HEADROOM))
         similar = similar_items(question, (text.text for text in kept), ungated=False)
-        erased = set(project.items.filter(family="").values_list("pk", flat=True))
-        similar = [pair for pair in similar if pair[0] not in erased]
         extra = top_up(similar, Counter(bool(text.should_flag) for text in kept), size)
     name = f"{'Reported' if reported else 'Sampled'} texts, {timezone.now():%d %B %Y}"
     owner = actor or people_who(Permission.ADMINISTER, project).earliest("pk")
@@ -117,17 +115,8 @@ def expire(project: Project) -> None:
         with transaction.atomic():
             locked(project)
             some = dict(old.values_list("pk", "item")[:LARGEST_BATCH])
-            _erase_items([item for item in some.values() if item])
+            blank_items([item for item in some.values() if item])
             KeptText.objects.filter(pk__in=some).delete()
             if batched := sum(map(bool, some.values())):
                 summary = f"Erased {batched} served texts that had not passed the gate in {days} days."
                 record(None, "texts.expired", project, summary)
-
-
-def _erase_items(items: list[int]) -> None:
-    Turn.objects.filter(item__in=items, state=Turn.State.OPEN).update(state=Turn.State.LAPSED)
-    Slot.objects.filter(item__in=items, done=False).update(done=True, gap=Slot.Gap.CLOSED, held_until=None)
-    Masking.objects.filter(item__in=items).delete()
-    # A training item that is in no batch enters no dataset.
-    Batch.items.through.objects.filter(item__in=items).delete()
-    Item.objects.filter(pk__in=items).update(text=ERASED, family="", purpose=Purpose.TRAINING)

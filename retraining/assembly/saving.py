@@ -13,10 +13,7 @@ from catalog.queries import current_gold, next_number
 from engine.language.templates import PERSON
 from retraining.assembly.holdout import HoldOut
 from retraining.assembly.pool import Pool
-
-
-def _hash(rows: list[Row]) -> str:
-    return digest(sorted((row.split, row.family, row.text, row.answer, round(row.weight, 9)) for row in rows))
+from retraining.hashes import rows_hash
 
 
 def save_dataset(pool: Pool, kind: str, rows: list[Row], *, actor: User | None, **fields: Any) -> Dataset:
@@ -25,7 +22,7 @@ def save_dataset(pool: Pool, kind: str, rows: list[Row], *, actor: User | None, 
         kind=kind,
         number=next_number(pool.question.datasets.filter(kind=kind)),
         trial=pool.trial,
-        sha256=_hash(rows),
+        sha256=rows_hash(rows),
         revision=pool.revision,
         created_by=actor,
         **fields,
@@ -52,7 +49,7 @@ def save_gold(pool: Pool, held: HoldOut) -> Dataset:
         for family, member in zip(held.gold, speakers, strict=True)
     ]
     current = current_gold(pool.question)
-    if current and not pool.trial and current.sha256 == _hash(rows):
+    if current and not pool.trial and current.sha256 == rows_hash(rows):
         return current
     answers = Counter(row.answer for row in rows)
     described = {

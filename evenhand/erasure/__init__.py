@@ -1,0 +1,1 @@
+"""Erasing texts everywhere: the one exception to evidence being append-only."""

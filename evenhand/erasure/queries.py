@@ -1,0 +1,89 @@
+"""What an erasure would take, and which models learnt from what has been taken."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+
+from accounts.models import Event, Project, Seal
+from annotation.models import Label, Note
+from audits.models import Comment
+from catalog.bulk import chunks
+from catalog.erased import is_erased
+from catalog.models import Dataset, Guideline, ModelVersion, Row
+from evenhand.erasure.traces import Traces
+from monitoring.models import KeptText
+from retraining.hashes import amended_under
+
+FILE_ERASED = "model.file_erased"
+
+
+def matching(project: Project, traces: Traces) -> list[int]:
+    """The items that have one of the phrases in their text, their id or their attributes."""
+    # Read here, since neither database ignores accents, and SQLite ignores case in ASCII alone.
+    rows = project.items.exclude(is_erased()).order_by("pk")
+    return [
+        pk
+        for pk, groups, *texts in rows.values_list("pk", "groups", "text", "source_id").iterator()
+        if any(traces.named_in(str(text)) for text in (*texts, *groups.values()) if text)
+    ]
+
+
+def with_copies(project: Project, items: Iterable[int]) -> list[int]:
+    """Those items, their duplicates, and the variants that audits made of them."""
+    live = project.items.exclude(is_erased())
+    kin = (live.filter(family__in=live.filter(pk__in=ids).values("family")) for ids in chunks(items))
+    return sorted({pk for rows in kin for pk in rows.values_list("pk", flat=True)})
+
+
+def remarks(project: Project) -> list[tuple[str, QuerySet[Any], str]]:
+    """Where else people's words are kept: what to call it, its rows, and the field."""
+    return [
+        ("Raters’ notes", Note.objects.filter(batch__project=project), "comment"),
+        ("Versions of guidelines", Guideline.objects.filter(question__project=project), "text"),
+        ("Comments on findings", Comment.objects.filter(finding__version__question__project=project), "text"),
+        ("Reported and sampled texts", KeptText.objects.filter(question__project=project), "text"),
+    ]
+
+
+def mentions(project: Project, traces: Traces) -> dict[str, int]:
+    counts = {
+        name: sum(map(traces.named_in, rows.values_list(field, flat=True)))
+        for name, rows, field in remarks(project)
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def in_the_log(project: Project, traces: Traces) -> int:
+    return sum(map(traces.named_in, project.events.values_list("summary", flat=True).iterator()))
+
+
+def _versions(project: Project) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(question__project=project).select_related("question", "dataset")
+
+
+def _elsewhere(project: Project, items: Iterable[int]) -> set[ModelVersion]:
+    """Outside models name the batches that trained them."""
+    labels = (
+        Label.objects.filter(item__in=ids).values_list("gate__batch", flat=True) for ids in chunks(items)
+    )
+    batches = {batch for some in labels for batch in some}
+    return {version for version in _versions(project) if batches.intersection(version.trained_on)}
+
+
+def trained_on(project: Project, items: Collection[int]) -> list[ModelVersion]:
+    rows = (Row.objects.filter(item__in=ids).values_list("dataset", flat=True) for ids in chunks(items))
+    own = _versions(project).filter(dataset__in={pk for some in rows for pk in some})
+    return sorted({*own, *_elsewhere(project, items)}, key=lambda version: version.pk)
+
+
+def trained_on_erased(project: Project) -> list[ModelVersion]:
+    """Those that were trained before their texts were erased, and whose files are still kept."""
+    amendments = Seal.objects.filter(table=amended_under(Dataset)).order_by("pk")
+    erased_at = {int(pk): seal.created_at for seal in amendments for pk in seal.marks}
+    users = _versions(project).filter(dataset__in=erased_at)
+    own = {version for version in users if version.created_at < erased_at[version.dataset_id or 0]}
+    outside = _elsewhere(project, project.items.filter(is_erased()).values_list("pk", flat=True))
+    gone = set(Event.objects.filter(project=project, action=FILE_ERASED).values_list("subject", flat=True))
+    kept = (version for version in own | outside if f"{version._meta.label_lower}:{version.pk}" not in gone)
+    return sorted(kept, key=lambda version: version.pk)

@@ -1,0 +1,43 @@
+"""A database keeps old copies of a row in its files until their space is used again. This rewrites them."""
+
+from django.db import OperationalError, connection
+
+from accounts.errors import Refused
+from annotation.models import Label, Masking, Note, Probe
+from audits.models import Audit, Comment, Suite, Template
+from catalog.models import Guideline, Item, Row
+from jobs.models import Job
+from jobs.run import Run
+from monitoring.models import KeptText
+from retraining import encodings
+
+BLANKED = (Item, Label, Probe, Masking, Note, Guideline, Row, Suite, Template, Audit, Comment, KeptText, Job)
+BUSY = "Something, perhaps a backup, is reading the database. Run this job again once that is done."
+
+
+def scrub(run: Run, interrupted: bool) -> None:
+    run.report(0.1, "Rewriting the database's files. Writes wait meanwhile.")
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            if cursor.fetchone()[0]:
+                raise Refused(BUSY)
+        else:
+            # Everyone else would queue behind a lock that waits.
+            cursor.execute("SET lock_timeout = '5s'")
+            try:
+                for model in BLANKED:
+                    # The planner's statistics hold samples of each column.
+                    cursor.execute(
+                        f"VACUUM (FULL, ANALYZE) {connection.ops.quote_name(model._meta.db_table)}"
+                    )
+            except OperationalError as error:
+                raise Refused(f"{BUSY} PostgreSQL says: {error}") from None
+            finally:
+                cursor.execute("RESET lock_timeout")
+    if interrupted:
+        # A training run may have stored the texts' vectors again before it was stopped.
+        encodings.cache_file().unlink(missing_ok=True)
+    with run.finishing():
+        pass

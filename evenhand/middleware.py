@@ -1,0 +1,58 @@
+"""Answers for a request that is too large, and for a database or disk that is failing."""
+
+import errno
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
+
+from engine.formats import MAX_BYTES
+
+logger = logging.getLogger(__name__)
+
+# For the form's other fields, beside its file.
+SLACK = 1 << 20
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def _problem(status: int, heading: str, advice: str) -> HttpResponse:
+    """Made without the request, whose user would have to be read from the database."""
+    return HttpResponse(render_to_string("refusal.html", {"title": heading, "advice": advice}), status=status)
+
+
+class SizeMiddleware(MiddlewareMixin):
+    """Refuse from the headers. The CSRF check would first spool any upload to disk, even a stranger's.
+
+    A view that takes larger files says so in its `most_bytes`. The API answers for itself, in JSON.
+    """
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
+        length = request.META.get("CONTENT_LENGTH") or ""
+        if not length.isdecimal() or getattr(view, "csrf_exempt", False):
+            return None
+        if request.content_type == "multipart/form-data":
+            most, kind, slack = getattr(view, "most_bytes", MAX_BYTES), "file", SLACK
+        else:
+            most, kind, slack = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, "request", 0
+        if int(length) <= most + slack:
+            return None
+        advice = f"The {kind} is larger than the limit of {most / 2**20:g} MB. Split it, and send each part."
+        return _problem(413, "That is too large", advice)
+
+
+class OutageMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, OperationalError) and getattr(exception, "errno", None) not in NO_ROOM:
+            return None
+        logger.error("The database or the disk failed", exc_info=exception)
+        return _problem(
+            503,
+            "Evenhand cannot save just now",
+            "Its database is out of reach, or its disk is full. Earlier work is safe. Tell whoever runs "
+            "Evenhand, and try again once that is mended.",
+        )

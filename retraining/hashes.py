@@ -1,0 +1,29 @@
+"""The hashes of datasets and suites: of their rows when frozen, and of what is stored now."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from accounts.evidence import digest
+from audits.models import Suite, Template
+from catalog.models import Dataset, Row
+
+
+def rows_hash(rows: Iterable[Any]) -> str:
+    return digest(sorted((r.split, r.family, r.text, r.answer, round(float(r.weight), 9)) for r in rows))
+
+
+def _dataset(dataset: Dataset) -> str:
+    fields = ("split", "family", "text", "answer", "weight")
+    return rows_hash(Row._base_manager.filter(dataset=dataset).values_list(*fields, named=True))
+
+
+def _suite(suite: Suite) -> str:
+    return digest(sorted(Template._base_manager.filter(suite=suite).values_list("part", "text", "answer")))
+
+
+AS_STORED: dict[type[Dataset | Suite], Callable[[Any], str]] = {Dataset: _dataset, Suite: _suite}
+
+
+def amended_under(model: type[Dataset | Suite]) -> str:
+    """Where seals record how erasures have changed these hashes."""
+    return f"{model._meta.label_lower}.sha256"

@@ -1,0 +1,1 @@
+RULES = {"erase": {"admin"}, "erase-item": {"admin"}, "erase-model-file": {"admin"}}
