@@ -84,7 +84,8 @@ def _refuse_far(xml: bytes) -> None:
     rows = max(map(int, set(CELL_ROW.findall(xml))), default=0)
     if _number(letters) * rows > MAX_CELLS:
         raise BadInput(
-            f"A tab reaches to cell {letters[:7].decode()}{rows}, and the limit is {MAX_CELLS:,} cells. {SMALLER}"
+            f"A tab reaches to cell {letters[:7].decode()}{rows}, and the limit is {MAX_CELLS:,} cells. "
+            + SMALLER
         )
     # A row or a cell need not say where it is, and then follows the one before it.
     if UNPLACED.search(xml):

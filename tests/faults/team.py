@@ -27,11 +27,11 @@ LOGGED = {"audit:": "model.audited", "score:": "model.scored"}
 
 
 class Browser(requests.Session):
-    def __init__(self, site, user):
+    def __init__(self, site, email):
         super().__init__()
         self.site = site
         self.get(f"{site.url}/login/")
-        assert self.send_to("/login/", data={"username": user.email, "password": PASSWORD}).status_code == 302
+        assert self.send_to("/login/", data={"username": email, "password": PASSWORD}).status_code == 302
 
     def send_to(self, path, **options):
         headers = {"X-CSRFToken": self.cookies["csrftoken"], "Connection": "close"}
@@ -42,8 +42,8 @@ class Team:
     def __init__(self, site, cast):
         self.site, self.cast = site, cast
         self.admin, self.raters = (
-            Browser(site, cast.admin),
-            [Browser(site, user) for user in (cast.ann, cast.ben)],
+            Browser(site, cast.admin.email),
+            [Browser(site, user.email) for user in (cast.ann, cast.ben)],
         )
         self.question = cast.ask("Tone")
         self.acknowledged, self.failures = {}, Counter()
