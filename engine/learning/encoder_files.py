@@ -19,6 +19,7 @@ SHA256 = {
     NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
     TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
+MOST_COPIES = 2
 _LAYOUT = f"{NETWORK} and {TOKENIZER} from huggingface.co/{REPOSITORY}"
 
 
@@ -75,6 +76,14 @@ def _download(name: str, folder: Path) -> None:
 
         def __init__(self, **options: Any) -> None:
             super().__init__(total=options.get("total"), unit="B", unit_scale=True, mininterval=1)
+            self.received = 0.0
+
+        def update(self, n: float | None = 1) -> bool | None:
+            # The hub's client starts again for ever, if each try brings some bytes and none can be resumed.
+            self.received += max(n or 0, 0)
+            if self.total and self.received > MOST_COPIES * self.total:
+                raise ValueError(f"the download of {name} keeps being cut short")
+            return super().update(n)
 
     print(f"Downloading {name} of the sentence encoder, once...", file=sys.stderr, flush=True)
     # Beside the target, so that one rename publishes a whole, checked file or nothing.
