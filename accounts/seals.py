@@ -26,7 +26,7 @@ AT_ONCE = 200
 
 def sealed_columns() -> dict[type[Model], list[str]]:
     """Every column of evidence, and those that another model names in `SEALED`."""
-    found = {}
+    found: dict[type[Model], list[str]] = {}
     for model in apps.get_models():
         if issubclass(model, Evidence) and model not in (Event, Seal):
             found[model] = [field.attname for field in model._meta.concrete_fields if not field.primary_key]

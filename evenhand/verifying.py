@@ -145,8 +145,10 @@ def _frozen() -> Iterator[str]:
 def _files() -> Iterator[str]:
     erased = _logged(FILE_ERASED)
     versions = ModelVersion.objects.exclude(file="").select_related("question")
+    owned: list[tuple[ModelVersion | ScoreFile, ModelVersion]]
     owned = [(version, version) for version in versions if version.pk not in erased]
-    for row, version in [*owned, *((scores, scores.version) for scores in ScoreFile.objects.all())]:
+    owned += [(scores, scores.version) for scores in ScoreFile.objects.all()]
+    for row, version in owned:
         name = f"The file of {str(version).lower()} of {version.question}, {row.file},"
         try:
             with default_storage.open(row.file) as stored:

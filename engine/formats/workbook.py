@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, time
 from itertools import islice, pairwise
+from typing import Any
 
 from engine.errors import BadInput
 from engine.formats.archives import opened, unpack
@@ -37,7 +38,8 @@ def tabs(data: bytes) -> dict[str, str]:
         _refuse_vast(archive)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        loaded, cells = {}, 0
+        loaded: dict[str, Any] = {}
+        cells = 0
         for tab in book.sheets_metadata:
             if tab.typ == SheetTypeEnum.WorkSheet and tab.visible == SheetVisibleEnum.Visible:
                 if len(loaded) == MAX_TABS:
