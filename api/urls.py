@@ -8,6 +8,7 @@ v1 = [
     path("highlight/", serving.HighlightView.as_view(), name="api-highlight"),
     path("feedback/", serving.FeedbackView.as_view(), name="api-feedback"),
     path("events/", events.EventsView.as_view(), name="api-events"),
+    path("", include("api.resources.urls")),
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("docs/", views.docs, name="api-docs"),
     re_path(r"^(?P<rest>[\s\S]*)\Z", views.elsewhere, name="api-elsewhere"),

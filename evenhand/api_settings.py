@@ -29,6 +29,12 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "COMPONENT_SPLIT_REQUEST": True,
+    # Several resources have a `kind` or a `state`, each with choices of its own.
+    "ENUM_NAME_OVERRIDES": {
+        "QuestionKind": "catalog.models.Question.Kind",
+        "ModelKind": "catalog.models.ModelVersion.Kind",
+        "FindingState": "audits.models.Finding.State",
+    },
 }
 
 # With no host, no mail is sent.

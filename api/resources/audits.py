@@ -12,8 +12,10 @@ from rest_framework.response import Response
 from accounts.permissions import Permission
 from api.base import Strict
 from api.resources.base import ByQuestion, Id, Resource, files, like
+from api.resources.jobs import JobSerializer, started
 from api.resources.versions import Condition
 from audits import queries, reports
+from audits.actions.auditing import request_larger_audit
 from audits.actions.templates import write_templates
 from audits.checks import suite_checks
 from audits.forms import WriteForm
@@ -146,6 +148,13 @@ class AuditView(Resource):
     def get(self, request: Request, pk: int) -> Response:
         """An audit, with every figure."""
         return self.show(self.load(Audit, pk, Permission.READ))
+
+
+class LargerView(Resource):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        """Repeat an inconclusive audit with twice the sentences, if that could settle it."""
+        return started(request_larger_audit(self.load(Audit, pk, Permission.STEER), actor=request.user))
 
 
 class Format(Strict):

@@ -71,6 +71,7 @@ urlpatterns = [
     path("audits/", audits.AuditsView.as_view(), name="api-audits"),
     path("audits/<int:pk>/", audits.AuditView.as_view(), name="api-audit"),
     path("audits/<int:pk>/report/", audits.AuditReportView.as_view(), name="api-audit-report"),
+    path("audits/<int:pk>/larger/", audits.LargerView.as_view(), name="api-larger-audit"),
     path("findings/", findings.FindingsView.as_view(), name="api-findings"),
     path("findings/<int:pk>/", findings.FindingView.as_view(), name="api-finding"),
     path("findings/<int:pk>/assign/", findings.AssignView.as_view(), name="api-assign-finding"),
