@@ -11,13 +11,15 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
 from accounts.permissions import Permission
-from annotation.actions import building, exports
+from annotation.actions import building, exports, pruning
+from annotation.actions.gate import watch
 from annotation.forms.browsing import BuildForm, SearchForm
+from annotation.models import Gate
 from annotation.queries import browsing, items
 from annotation.queries.sight import Sight
 from api.base import Strict
 from api.paging import Paging
-from api.resources.base import Id, Ids, Resource, answer_index, files, like, pick, pick_each
+from api.resources.base import Id, Ids, Reason, Resource, answer_index, files, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
 from api.resources.jobs import JobSerializer, started
 from catalog.models import Item, Question
@@ -85,21 +87,25 @@ class ItemsView(Resource):
         if search.disagreement:
             exports.watch_unfinished(view, search)
         found = browsing.find(view, search, **place)
+        lines = items.lines(view, found.items)
+        for gate in {line.gate for line in lines if line.compared}:
+            if gate and gate.state == Gate.State.LABELLING and not gate.watched:
+                watch(gate, actor=request.user)
         rows = Item.objects.filter(pk__in=found.items)
         texts = dict(rows.values_list("pk", "text"))
         source_ids = dict(rows.exclude(view.veiled()).values_list("pk", "source_id"))
         results = [
             {
                 **vars(line),
-                "source_id": source_ids.get(line.id),
-                "text": texts[line.id],
+                "source_id": source_ids.get(int(line.id)),
+                "text": texts[int(line.id)],
                 "labels": [
                     {"rater": rater, "answer": answer, "counts": counts}
                     for rater, (answer, counts) in line.given.items()
                 ],
                 "ruling": line.ruling or None,
             }
-            for line in items.lines(view, found.items)
+            for line in lines
         ]
         more = found.more and replace_query_param(request.build_absolute_uri(), "after", found.more)
         return self.show({"next": more, "results": results})
@@ -190,3 +196,22 @@ class BuildView(BatchResource):
         if isinstance(built, Job):
             return started(built)
         return self.show(self.described([built.gate])[0] | {"summary": built.summary}, 201)
+
+
+class TakeOut(Reason):
+    search = Search()
+
+
+class TakenOut(serializers.Serializer):
+    summary = serializers.CharField()
+
+
+class TakeOutView(Resource):
+    serializer_class = TakenOut
+
+    @extend_schema(request=TakeOut)
+    def post(self, request: Request, pk: int) -> Response:
+        """Take texts that no rater has been handed out of their batches. They stay in the project."""
+        question, given = self.load(Question, pk, Permission.STEER), self.valid(TakeOut)
+        search = _search(question, given["search"])
+        return self.show({"summary": pruning.take_out(question, search, given["reason"], actor=request.user)})

@@ -31,6 +31,7 @@ urlpatterns = [
     path("questions/<int:pk>/items/", items.ItemsView.as_view(), name="api-items"),
     path("questions/<int:pk>/export/", items.ExportView.as_view(), name="api-export"),
     path("questions/<int:pk>/batches/", items.BuildView.as_view(), name="api-build-batch"),
+    path("questions/<int:pk>/take-out/", items.TakeOutView.as_view(), name="api-take-out"),
     path("questions/<int:pk>/freeze/", datasets.FreezeView.as_view(), name="api-freeze"),
     path("questions/<int:pk>/models/", outside.RegisterView.as_view(), name="api-register-model"),
     path("questions/<int:pk>/templates/", audits.WriteView.as_view(), name="api-write-templates"),

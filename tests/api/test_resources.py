@@ -169,6 +169,16 @@ def test_a_look_at_kappa_is_recorded_and_a_closed_batch_can_resume(cast, admin):
     assert admin.post(f"batches/{batch}/resume")["state"] == "labelling"
 
 
+def test_listing_two_raters_answers_is_a_look_and_texts_not_yet_handed_out_can_go(cast, admin):
+    batch, path = unlabelled(admin, cast), f"questions/{cast.question.pk}"
+    admin.post(f"{path}/take-out", reason="Not a review.", search={"text": "5"})
+    assert admin.get(f"batches/{batch}")["progress"]["needed"] == 10
+    for rater, most, watched in ((cast.ann, None, False), (cast.ben, 1, True)):
+        Program(cast, rater).label_all(by_number, most)
+        admin.get(f"{path}/items")
+        assert Gate.objects.get().watched == watched
+
+
 def test_setting_the_suspect_aside_opens_the_gate(cast, manager):
     batch = cast.upload(with_a_careless_rater(two_raters(AGREED))).pk
     agreement = manager.get(f"batches/{batch}/agreement")

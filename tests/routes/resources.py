@@ -27,7 +27,7 @@ _RULES = {
     **_all("get", READERS, "audits audit audit-report project-report"),
     **_all("post", LEAD | STEERERS, "assign close-batch resume-batch write-templates"),
     **_all("post", STEERERS, "export build-batch fresh-round spot-check relabel send-for-review"),
-    **_all("post", STEERERS, "evaluate larger-audit assign-finding"),
+    **_all("post", STEERERS, "take-out evaluate larger-audit assign-finding"),
     **_all("post", MANAGER, "set-aside send-mismatches dismiss"),
     **_all("post", ADMIN, "imports preview freeze train export-training promote roll-back"),
     **_all("post", ADMIN, "register-model model-texts model-scores cancel-job retry-job"),
