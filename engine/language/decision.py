@@ -75,17 +75,26 @@ def _prior(word: str) -> float:
         return 2
     known = lexicon.facts(lexicon.fold(word))
     sense = lexicon.SENSES[known.sense]
+    is_given = known.given > 1 and word.istitle()
     if known.dictionary > 1:
-        return 0 if known.given > 1 and word.istitle() else -0.8 if known.given or known.surname > 1 else -2
+        return 0.5 if is_given else -0.8 if known.given or known.surname > 1 else -2
     if known.given > 1 and sense == "person":
         return 2.5
     if known.place > 1 and sense == "place":
-        return -1.8 if known.frequency > 3 else 0
+        return (-1.8 if known.frequency > 3 else 0) + 0.5 * is_given
     if known.given > 1:
-        return 1.5
-    if sense in ("none", "person"):
-        return 1 if known.given or known.surname else 0 if word.istitle() else -1
-    return -0.5 if known.given or known.surname else -2
+        return 2 if is_given else 1.5
+    if sense not in ("none", "person"):
+        return -0.5 if known.given or known.surname else -2
+    if known.given or known.surname:
+        return 1
+    # Names that no list has are mostly those of smaller groups, so they get the benefit of the doubt.
+    return -1 if not word.istitle() else 0 if known.dictionary or known.place or _is_coined(word) else 2
+
+
+def _is_coined(word: str) -> bool:
+    """Whether it ends in a common word, as "Flowbird" and "Timeboxing" do."""
+    return any(lexicon.facts(word[at:]).dictionary > 1 for at in range(2, len(word) - 3))
 
 
 def scores(tokens: Sequence[Token], style: str) -> list[tuple[int, float]]:

@@ -8,7 +8,7 @@ from random import Random
 from string import ascii_uppercase
 
 from engine.language import lexicon, templates, things
-from engine.language.building import grammar
+from engine.language.building import grammar, slips
 from engine.language.lexicon import SENSES, Facts
 from engine.language.tokens import Token, tokenise
 
@@ -91,7 +91,7 @@ class Writer:
     def sentence(self) -> tuple[str, list[Token]]:
         """A text, and its tokens with `is_name` set."""
         count = self.chance.choice((1, 1, 1, 2))
-        marked = self._recase(" ".join(self._one() for _ in range(count)))
+        marked = slips.recased(self.chance, " ".join(self._one() for _ in range(count)))
         named: set[int] = set()
         for number, match in enumerate(_NAME.finditer(marked)):
             named.update(range(match.start() - 2 * number, match.end() - 2 * number - 2))
@@ -120,25 +120,13 @@ class Writer:
             text = text.replace(pronoun, _NAMED[pronoun], 1)
         return _parse(text).render(OPEN + self._person() + CLOSE, gender)
 
-    def _recase(self, text: str) -> str:
-        roll = self.chance.random()
-        if roll < 0.17:
-            return text.lower() if roll < 0.09 else re.sub("[,.]", "", text.lower())
-        if roll < 0.2:
-            return re.sub("^[a-z]|\\bi\\b", lambda match: match[0].upper(), text.lower())
-        if roll < 0.245:
-            return text.upper()
-        if roll < 0.265:
-            return re.sub(r"(?<= )[a-z]", lambda match: match[0].upper(), text)
-        return text[0].lower() + text[1:] if roll < 0.285 else text
-
     def _vary(self, match: re.Match[str]) -> str:
         """Now and then a word that is used alike, a typing slip, or a capital for emphasis."""
         word, roll = match[0], self.chance.random()
         if word[0] == OPEN or roll > 0.13 or word in lexicon.GRAMMAR_WORDS:
             return word
         if roll < 0.022 and len(word) > 4:
-            return self._mistyped(word)
+            return slips.mistyped(self.chance, word)
         if roll < 0.035:
             return word.upper() if roll < 0.026 else word.capitalize()
         return self.chance.choice(self.alike.get(lexicon.facts(word).cluster, [word]))
@@ -147,10 +135,6 @@ class Writer:
         return (
             match[0] if match[0][0] == OPEN or self.chance.random() < 0.5 else self.chance.choice(self.words)
         )
-
-    def _mistyped(self, word: str) -> str:
-        at = self.chance.randrange(1, len(word))
-        return word[:at] + self.chance.choice(("", word[at] * 2, "e", "u")) + word[at + 1 :]
 
     def _draw(self, slot: str) -> str | None:
         pick, roll = self.chance.choice, self.chance.random()
@@ -185,7 +169,11 @@ class Writer:
                     )
                 )
             case "<slur>":
-                return self._mistyped(pick(sorted(lexicon.INSULTS))) if roll < 0.7 else pick(self.jargon)
+                return (
+                    slips.mistyped(self.chance, pick(sorted(lexicon.INSULTS)))
+                    if roll < 0.7
+                    else pick(self.jargon)
+                )
             case "<Word>":
                 return pick(self.words if roll < 0.88 else self.name_words).capitalize()
             case "<noun>" if roll < 0.04:
