@@ -58,6 +58,12 @@ def in_the_log(project: Project, traces: Traces) -> int:
     return sum(map(traces.named_in, project.events.values_list("summary", flat=True).iterator()))
 
 
+def in_word_lists(project: Project, traces: Traces) -> bool:
+    """They stay: without a name in its list, a model would mask otherwise than when it was signed off."""
+    lists = project.word_lists.values_list("words", flat=True)
+    return any(traces.named_in(entry) for words in lists for entries in words.values() for entry in entries)
+
+
 def _versions(project: Project) -> QuerySet[ModelVersion]:
     return ModelVersion.objects.filter(question__project=project).select_related("question", "dataset")
 

@@ -52,6 +52,7 @@ def search(request: Request, pk: int) -> HttpResponse:
         context = {
             "mentions": queries.mentions(project, traces),
             "logged": queries.in_the_log(project, traces),
+            "listed": queries.in_word_lists(project, traces),
         }
         return _review(request, found, form=form, **context)
     ticked = set(request.POST.getlist("items"))

@@ -31,6 +31,7 @@ from jobs.runner import claim
 from monitoring.models import KeptText
 from retraining import encodings
 from retraining.actions import releases, training
+from retraining.actions.words import set_words
 from tests.cast import Cast, agreed, feedback, finish_jobs, signed_in, two_raters
 from tests.desk import Desk, batch_of, mask_all, text_of
 from tests.evidence.tampering import copy_last, sql
@@ -211,6 +212,9 @@ def test_an_unticked_text_and_another_projects_stay(cast):
     other = create_project("Other", actor=cast.admin).items.create(key="k", text="Ann is late", family="f")
     late = cast.project.items.get(text="Ann is late")
     assert len(queries.matching(cast.project, Traces(["ann"]))) == 2
+    set_words(cast.project, names=["Ann Lee"], keep=[], actor=cast.admin)
+    review = signed_in(cast.admin).post(f"/projects/{cast.project.pk}/erase/", {"words": "ann"})
+    assert "lists of names to mask" in review.text
     form = {"words": "ann", "items": [late.pk, other.pk], "confirm": ""}
     signed_in(cast.admin).post(f"/projects/{cast.project.pk}/erase/", form)
     assert list(Item.objects.filter(family="")) == [late]
