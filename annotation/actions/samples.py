@@ -109,6 +109,8 @@ def send_for_review(gate: Gate, reviewer: User, size: int, *, actor: User) -> No
         raise Refused("Reviewers can read the model's answers to these texts, so cannot label them blind.")
     if not project.memberships.filter(user=reviewer, role=Role.REVIEWER).exists():
         raise Refused(f"{reviewer} is not a reviewer. An admin can give that role, under People.")
+    if reviewer.pk in (actor.pk, gate.batch.created_by_id):
+        raise Refused("Whoever started a batch, or sends its sample, is no outsider to it. Choose another.")
     rater = rater_for(project, reviewer)
     if not rater.active or gate.labels.filter(rater=rater).exists():
         raise Refused(f"{reviewer} has labelled this batch or is deactivated. Choose another reviewer.")

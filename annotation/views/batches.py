@@ -51,7 +51,7 @@ def batch(request: Request, pk: int) -> HttpResponse:
             "reviews": agreement.reviews(gate),
             "reviewers": User.objects.filter(
                 memberships__project=gate.project, memberships__role=Role.REVIEWER
-            ),
+            ).exclude(pk__in=[request.user.pk, gate.batch.created_by_id]),
         }
     return render(request, "annotation/batch.html", context)
 

@@ -3,6 +3,7 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
+from accounts.actions.projects import grant
 from accounts.errors import Refused
 from annotation.actions.organising import close
 from annotation.actions.samples import relabel, send_for_review, spot_check
@@ -100,3 +101,11 @@ def test_a_reviewer_labels_a_blind_sample_which_changes_no_answer(cast):
     assert agreement.reviews(gate)[0]["agreement"].raw == 0.9
     assert "90.0%" in desk.client.get(gate.get_absolute_url()).text
     assert (settled(cast.question).answers, Label.objects.count()) == (before, 120)
+
+
+def test_whoever_brought_the_labels_in_is_no_outside_reviewer(cast):
+    gate = cast.upload(two_raters([[30, 0], [0, 30]]))
+    grant(cast.project, cast.admin, ["reviewer"])
+    assert list(signed_in(cast.manager).get(gate.get_absolute_url()).context["reviewers"]) == [cast.reviewer]
+    with pytest.raises(Refused, match="no outsider"):
+        send_for_review(gate, cast.admin, 10, actor=cast.manager)
