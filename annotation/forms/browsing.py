@@ -12,6 +12,8 @@ from annotation.queries.history import TOO_LITTLE
 from annotation.queries.raters import distinct_names
 from catalog.models import Purpose, Question
 
+MENUS = ("answer", "rater", "state", "gate")
+
 
 class Ids(forms.Field):
     widget = forms.MultipleHiddenInput
@@ -53,16 +55,13 @@ class SearchForm(forms.Form):
 
     def menus(self) -> list[tuple[forms.BoundField, str, list[tuple[str, str]]]]:
         """Each field that is picked from a list, with its value and its options."""
-        return [
-            (field, field.value(), [(str(value), name) for value, name in field.field.choices])
-            for field in self
-            if isinstance(field.field, forms.ChoiceField)
-        ]
+        fields: list[Any] = [self[name] for name in MENUS]
+        return [(f, f.value(), [(str(value), name) for value, name in f.field.choices]) for f in fields]
 
     def in_words(self) -> list[str]:
         """The parts of a valid search, as a person would read them."""
         search, parts = self.search, []
-        for name in ("answer", "rater", "state", "gate"):
+        for name in MENUS:
             field = self.fields[name]
             if (value := getattr(search, name)) not in (None, ""):
                 parts.append(f"{field.label}: {dict(field.choices)[value]}")  # type: ignore[attr-defined]

@@ -181,6 +181,6 @@ def test_an_export_of_the_wrong_shape_raises_only_bad_input(record):
 
 
 def test_a_flattened_export_says_when_it_took_its_texts_from_another_field():
-    sheet = read_sheet(b'[{"id": "1", "_server_id": null, "review": "Shy"}]', "argilla.json")
+    sheet = read_sheet(b'[{"id": "1", "_server_id": null, "source": "Shy"}]', "argilla.json")
     assert sheet.items[0].text == "Shy"
-    assert sheet.warnings == ['No field is named "text", so the texts were taken from "review".']
+    assert sheet.warnings == ['No field is named "text", so the texts were taken from "source".']
