@@ -5,17 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 from django.core.exceptions import SuspiciousFileOperation
 from django.core.files.storage import default_storage
-from django.db.models import Count, Model, Sum
+from django.db.models import Count, Model, QuerySet, Sum
 
 from accounts import seals
 from accounts.chain import check_chains
 from accounts.models import Chain, Event, Seal
 from annotation.models import Attempt, Gate, Intake, Label, Ruling
-from audits.models import Template
-from catalog.models import ModelVersion, Release, Row, ScoreFile, SignOff
+from audits.models import Audit, Suite, Template
+from catalog.models import Dataset, GoldScore, ModelVersion, Release, Row, ScoreFile, SignOff
 from evenhand.erasure.queries import FILE_ERASED
 from retraining import hashes
 
@@ -118,19 +119,37 @@ def _labels() -> Iterator[str]:
 
 
 def _decisions() -> Iterator[str]:
-    ruled = Ruling.objects.exclude(lead=None).values_list("gate", "pk")
-    yield from _surplus(Ruling, _grouped(ruled.iterator()), _logged("item.ruled"), "Batch")
-    signed, due = SignOff.objects.values_list("version", "pk"), _logged("model.approved", "model.sent_back")
-    yield from _surplus(SignOff, _grouped(signed.iterator()), due, "Model version")
-    promoted = Release.objects.filter(kind=Release.Kind.PROMOTION).values_list("version", "pk")
-    yield from _surplus(Release, _grouped(promoted.iterator()), _logged("model.promoted"), "Model version")
+    """Each of these rows comes with an event, about the row itself or about what it belongs to."""
+    model = "Model version"
+    kinds: list[tuple[QuerySet[Any], str, str, list[str]]] = [
+        (Ruling.objects.exclude(lead=None), "gate", "Batch", ["item.ruled"]),
+        (Attempt.objects.all(), "gate", "Batch", ["gate.open", "gate.shut"]),
+        (Dataset.objects.all(), "id", "Dataset", ["dataset.frozen"]),
+        (Suite.objects.all(), "id", "Suite", ["suite.frozen"]),
+        (ModelVersion.objects.all(), "id", model, ["model.trained", "model.registered"]),
+        (GoldScore.objects.all(), "version", model, ["model.scored"]),
+        (Audit.objects.all(), "id", "Audit", ["model.audited"]),
+        (SignOff.objects.all(), "version", model, ["model.approved", "model.sent_back"]),
+        (Release.objects.filter(kind=Release.Kind.PROMOTION), "version", model, ["model.promoted"]),
+    ]
+    for rows, field, of, actions in kinds:
+        yield from _surplus(
+            rows.model, _grouped(rows.values_list(field, "pk").iterator()), _logged(*actions), of
+        )
+    # Any other release is a question's first, or goes back to where its last one fell back to.
+    last: dict[int, Release] = {}
+    for release in Release.objects.select_related("fallback").order_by("pk"):
+        before, last[release.question_id] = last.get(release.question_id), release
+        restored = before and before.fallback and before.fallback.version_id
+        lawful = {"promotion": True, "baseline": not before, "rollback": release.version_id == restored}
+        if not lawful.get(release.kind):
+            yield _slipped_in(Release, release.pk)
 
 
 def _gates() -> Iterator[str]:
     decided = dict(Attempt.objects.order_by("pk").values_list("gate", "agreement__gate"))
-    opened = _logged("gate.open")
     for pk in Gate.objects.filter(state=Gate.State.OPEN).values_list("pk", flat=True):
-        if decided.get(pk) != Gate.State.OPEN or not opened[pk]:
+        if decided.get(pk) != Gate.State.OPEN:
             yield f"The gate of batch {pk} is open, but its last check did not open it."
 
 

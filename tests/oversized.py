@@ -60,8 +60,8 @@ def _nested(depth):
 
 FILES = {
     "bytes.csv": (lambda: b"text\n" + b"a" * limits.MAX_BYTES, "50 MB"),
-    "rows.csv": (lambda: b"text\n" + b"a\n" * (NEARLY // 2), "500,000 rows"),
-    "rows.txt": (lambda: b"a\n" * (NEARLY // 2), "500,000 rows"),
+    "rows.csv": (lambda: b"text\n" + b"some text\n" * (limits.MAX_LINES - 1), "500,000 rows"),
+    "rows.txt": (lambda: b"some text\n" * (limits.MAX_LINES - 1), "500,000 rows"),
     "rows.jsonl": (lambda: b'{"text": "a"}\n' * (limits.MAX_ROWS + 1), "500,000 rows"),
     "blank-rows.csv": (lambda: b"text\n" + b"\n" * NEARLY, "lines"),
     "text.csv": (lambda: b"text\n" + b"a" * (limits.MAX_TEXT + 1), "10,000"),

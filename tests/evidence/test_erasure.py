@@ -18,7 +18,7 @@ from annotation.queries.answers import disputed, settled
 from annotation.queries.browsing import Search
 from audits.actions.outside import export_training
 from audits.models import Audit, Comment, Finding, Template
-from catalog.models import Dataset, Item, ModelVersion, Row
+from catalog.models import Dataset, Item, ModelVersion, Release, Row
 from evenhand.demo import legacy, texts
 from evenhand.erasure import queries
 from evenhand.erasure.actions import erase, erase_file
@@ -103,6 +103,14 @@ def check_frozen_evidence(version):
             seals.sweep()
             (problem,) = verify().problems
             assert problem.startswith(whole) and "no longer has the rows" in problem
+    for model, changes in (
+        (Audit, {"verdict": "'parity'"}),
+        (Release, {}),
+        (Release, {"kind": "'rollback'"}),
+    ):
+        with undone():
+            pk = copy_last(model, **changes)
+            assert verify().problems == [f"{model.__name__} {pk} was not added by Evenhand."]
     file = site.DATA_DIR / version.file
     content = file.read_bytes()
     file.write_bytes(content + b" ")
@@ -112,6 +120,7 @@ def check_frozen_evidence(version):
     file.write_bytes(content)
 
 
+@pytest.mark.faults
 def test_a_persons_words_leave_every_table_and_file_and_work_goes_on(transactional_db):
     cast = Cast()
     rows = agreed(marked(feedback("training", 0, 120), 10))
@@ -124,7 +133,8 @@ def test_a_persons_words_leave_every_table_and_file_and_work_goes_on(transaction
     mask_all()
     rule(gate, Item.objects.get(source_id="0").pk, 1, example=True, actor=cast.lead)
     version = retrain(cast)
-    finding = Finding.objects.create(version=baseline, dimension="other", audit=baseline.audits.last())
+    audit = {"audit": baseline.audits.last()}
+    finding, _ = Finding.objects.get_or_create(version=baseline, dimension="gender", defaults=audit)
     Comment.objects.create(finding=finding, author=cast.manager, text=f"Seen.\nAsk {MARKER.title()}.")
     cast.upload_texts([f"Such {MARKER} manners"])
     mask_all()
@@ -168,7 +178,7 @@ def test_a_persons_words_leave_every_table_and_file_and_work_goes_on(transaction
         *Audit.objects.all(),
         *Dataset.objects.all(),
         *cast.question.suites.all(),
-        finding.version,
+        finding,
         gate,
     ):
         pages.append(row.get_absolute_url())
