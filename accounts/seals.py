@@ -20,6 +20,8 @@ from accounts.evidence import Evidence, digest
 from accounts.models import Event, Seal
 
 RUN = 2_000
+# Of one table. A large import is sealed over several sweeps, so that the other sweeps keep their turn.
+MOST_IN_A_SWEEP = 50_000
 # Their JSON can be large, so few are in memory at once.
 AT_ONCE = 200
 
@@ -92,7 +94,9 @@ def sweep() -> None:
         seals = Seal.objects.filter(table=table).exclude(after=None).order_by("-after")
         after = seals.values_list("last", flat=True).first() or 0
         end = _settled(model) if rows.filter(pk__gt=after).exists() else 0
-        while after < end and (found := marks(rows.filter(pk__gt=after, pk__lte=end), columns, RUN)):
+        for _ in range(MOST_IN_A_SWEEP // RUN if end else 0):
+            if not (found := marks(rows.filter(pk__gt=after, pk__lte=end), columns, RUN)):
+                break
             last = max(map(int, found))
             try:
                 _store(table=table, after=after, last=last, columns=columns, marks=found)

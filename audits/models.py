@@ -180,3 +180,6 @@ class Mismatch(Evidence):
     finding = models.ForeignKey(Finding, models.PROTECT, related_name="sent")
     template = models.ForeignKey(Template, models.PROTECT, related_name="+")
     item = models.ForeignKey(Item, models.PROTECT, related_name="+")
+
+    class Meta:
+        verbose_name_plural = "mismatches"
