@@ -299,7 +299,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "abstract": False,
+                "verbose_name_plural": "mismatches",
             },
         ),
         migrations.CreateModel(
