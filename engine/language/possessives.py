@@ -98,6 +98,9 @@ def her_owns(sentence: Words, index: int) -> tuple[bool, bool]:
     if not before.is_word or before.lower in FUNCTION_WORDS - PREPOSITIONS - JOINERS:
         return True, True
     end = _phrase_end(sentence, index + 1)
+    if before.lower in JOINERS and sentence.at(index - 2).lower == "," and end > index + 2:
+        # A new clause opens: "…, and her bubbly nature wears".
+        return True, True
     head, beyond = sentence.at(end - 1), sentence.at(end)
     tagged = sentence[index].tag == "PRP$"
     # In "she made her case", an object would have been "herself".

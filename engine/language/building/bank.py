@@ -16,7 +16,10 @@ MAX_SURNAMES = 1_000
 MIN_RACE_SHARE = 70
 MIN_SEX_SHARE = 90
 # People do bear these names, but a sentence built on one reads as being about something else.
-MISREAD = {"AM", "AN", "ELSE", "HE", "HER", "IN", "ME", "THAN", "THE", "TO", "YOU", "ALBINO", "GAY", "WHITE"}
+MISREAD = {
+    *("AM", "AN", "ELSE", "HE", "HER", "IN", "ME", "SUNDAY", "THAN", "THE", "TO", "YOU"),
+    *("ALBINO", "DESI", "DUTCH", "GAY", "LATINA", "QURAN", "SHIA", "WHITE"),
+}
 
 Row = dict[str, str]
 

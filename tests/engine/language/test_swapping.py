@@ -36,6 +36,7 @@ def test_a_sentence_made_into_a_template_renders_as_it_swaps():
     ("text", "gender", "swapped"),
     [
         ("his car", "female", "her car"),
+        ("She is loud, and her bubbly way grates.", "male", "He is loud, and his bubbly way grates."),
         ("ten tickets per day", "female", "ten tickets per day"),
         ("mark the bill", "female", "mark the bill"),
         ("They lost their keys.", "male", "They lost their keys."),
