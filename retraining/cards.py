@@ -26,13 +26,13 @@ def card(request: Request, pk: int) -> HttpResponse:
         "question": question,
         "standing": standing,
         "flagged": [question.answers[answer] for answer in question.flagged],
-        **({} if version.outside else _workings(version)),
+        **({} if version.outside else workings(version)),
         **(_gold(standing.score.metrics) if standing.score else {}),
     }
     return render(request, "retraining/card.html", context)
 
 
-def _workings(version: ModelVersion) -> dict[str, Any]:
+def workings(version: ModelVersion) -> dict[str, Any]:
     from engine.learning.classifier import Classifier
 
     try:

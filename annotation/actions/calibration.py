@@ -9,12 +9,11 @@ from django.db import transaction
 from accounts.errors import Refused, given
 from accounts.events import record
 from accounts.models import User
-from accounts.permissions import require
+from accounts.permissions import Permission, require
 from annotation.actions.organising import being_labelled
 from annotation.models import Batch, Gate, Reference, Seat, Turn
 from annotation.queries.answers import compared
 from annotation.queries.probes import references_for
-from annotation.queries.work import ORGANISE
 from catalog.models import Purpose
 
 MOST_ROUNDS = 3
@@ -35,7 +34,7 @@ def set_reference(
 
     Either may be 0. With no reference, both end.
     """
-    require(actor, ORGANISE, batch.project)
+    require(actor, Permission.ORGANISE, batch.project)
     gates = being_labelled(batch)
     if reference is None:
         round_size = gold_every = 0
@@ -114,7 +113,7 @@ def _known(batch: Batch, reference: Batch, gates: list[Gate]) -> list[tuple[int,
 @transaction.atomic
 def admit(seat: Seat, reason: str, *, actor: User) -> None:
     """Let a rater join a batch without passing its calibration."""
-    require(actor, ORGANISE, seat.batch.project)
+    require(actor, Permission.ORGANISE, seat.batch.project)
     reason, (gate, *_) = given(reason), being_labelled(seat.batch)
     if seat.rater.user_id == actor.pk:
         raise Refused("Someone else has to admit you. Ask another lead, a manager or an admin.")

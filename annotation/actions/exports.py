@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -16,6 +16,7 @@ from accounts.permissions import Permission, require
 from annotation.actions.gate import watch
 from annotation.models import Gate, Label, Origin, Ruling
 from annotation.queries.browsing import Search, State, View, every_match
+from annotation.queries.items import Line
 from annotation.queries.raters import distinct_names
 from catalog.models import Item, Question
 from engine.formats import FORMATS, own
@@ -52,6 +53,13 @@ def watch_unfinished(view: View, search: Search) -> None:
     gates = view.question.gates.filter(labelled, state=Gate.State.LABELLING, watched=False)
     for gate in gates.exclude(batch__in=view.own_batches):
         if search.gate in (None, gate.pk) and search.state not in (State.OPEN, State.SHUT, State.UNASKED):
+            watch(gate, actor=view.user)
+
+
+def watch_compared(view: View, lines: Iterable[Line]) -> None:
+    """So do raters' answers side by side."""
+    for gate in {line.gate for line in lines if line.compared}:
+        if gate and gate.state == Gate.State.LABELLING and not gate.watched:
             watch(gate, actor=view.user)
 
 

@@ -6,15 +6,14 @@ from django.db import transaction
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.models import User
-from accounts.permissions import require
+from accounts.permissions import Permission, require
 from annotation.models import Masking, Note
-from annotation.queries.work import ORGANISE
 
 
 @transaction.atomic
 def resolve(note: Note, *, names: Sequence[str] | None = None, actor: User) -> None:
     """Take a note off the list. With `names`, those become the words that are hidden in its text."""
-    require(actor, ORGANISE, note.project)
+    require(actor, Permission.ORGANISE, note.project)
     if names is not None:
         text = note.item.text
         if missing := [name for name in names if name not in text]:

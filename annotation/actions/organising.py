@@ -10,14 +10,14 @@ from accounts.errors import Refused, given
 from accounts.events import record
 from accounts.locks import locked
 from accounts.models import Project, User
-from accounts.permissions import require
+from accounts.permissions import Permission, require
 from annotation.actions.dealing import release
 from annotation.actions.gate import check, reopen
 from annotation.actions.sitting import rater_for
 from annotation.models import Batch, Closing, Gate, Label, Note, Rater, Slot, Turn
 from annotation.queries import history
 from annotation.queries.answers import compared
-from annotation.queries.work import ORGANISE, active_linguists, blind_to
+from annotation.queries.work import active_linguists, blind_to
 from catalog.erased import is_erased
 
 
@@ -50,7 +50,7 @@ def _staying_out(project: Project, actor: User) -> Iterator[None]:
 @transaction.atomic
 def assign(batch: Batch, *, people: Collection[User], priority: int, masked: bool, actor: User) -> None:
     """Give a batch to `people`, or with none to every linguist."""
-    require(actor, ORGANISE, batch.project)
+    require(actor, Permission.ORGANISE, batch.project)
     gate, *_ = being_labelled(batch)
     _linguists(batch.project, people)
     if priority not in Batch.Priority.values:
@@ -69,7 +69,7 @@ def assign(batch: Batch, *, people: Collection[User], priority: int, masked: boo
 @transaction.atomic
 def reassign(project: Project, leaver: User, successor: User, *, actor: User) -> None:
     """Put `successor` in the leaver's place in each unfinished batch. The leaver's labels stay."""
-    require(actor, ORGANISE, project)
+    require(actor, Permission.ORGANISE, project)
     _linguists(project, [successor])
     if leaver == successor:
         raise Refused("Choose someone else to take the work over.")
@@ -87,7 +87,7 @@ def reassign(project: Project, leaver: User, successor: User, *, actor: User) ->
 @transaction.atomic
 def set_active(project: Project, person: User, active: bool, *, actor: User) -> None:
     """Stop handing someone work, or start again. Their labels stay, and still count."""
-    require(actor, ORGANISE, project)
+    require(actor, Permission.ORGANISE, project)
     rater = rater_for(project, person)
     if rater.active == active:
         return
@@ -101,7 +101,7 @@ def set_active(project: Project, person: User, active: bool, *, actor: User) -> 
 @transaction.atomic
 def close(batch: Batch, reason: str, *, withdraw: bool = False, actor: User) -> None:
     """End a batch now, and judge it on the labels that it has; or `withdraw` it, which frees its texts."""
-    require(actor, ORGANISE, batch.project)
+    require(actor, Permission.ORGANISE, batch.project)
     reason = given(reason)
     # Slots before gates, as a rater's request takes them.
     unfilled = batch.slots.filter(done=False).update(
@@ -142,7 +142,7 @@ def _withdraw(batch: Batch, gates: list[Gate]) -> None:
 @transaction.atomic
 def resume(gate: Gate, *, actor: User) -> None:
     """Take the rest of the labels of a batch that was closed early and stayed shut. All will count."""
-    require(actor, ORGANISE, gate.project)
+    require(actor, Permission.ORGANISE, gate.project)
     gates = [locked(each) for each in gate.batch.gates.order_by("pk")]
     if gate not in (resumed := list(filter(history.may_resume, gates))):
         raise Refused("Only a batch that was closed early, and whose gate is shut, can be resumed.")

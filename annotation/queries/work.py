@@ -16,9 +16,6 @@ from annotation.queries.answers import differing
 from catalog.bulk import chunks
 from catalog.erased import is_erased
 
-# Leads, managers and admins: those who revise a guideline also organise the work done under it.
-ORGANISE = Permission.GUIDE
-
 
 def title(batch: Batch, held: Collection[Permission]) -> str:
     """A batch's name can give its purpose away, so a lead who reads no evidence knows it by number."""

@@ -12,7 +12,6 @@ from accounts.errors import Refused
 from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
 from annotation.actions import building, exports, pruning
-from annotation.actions.gate import watch
 from annotation.forms.browsing import BuildForm, SearchForm
 from annotation.forms.labelling import ReasonForm
 from annotation.models import Gate
@@ -43,10 +42,7 @@ def browse(request: Request, pk: int) -> HttpResponse:
             exports.watch_unfinished(view, search)
         found = browsing.find(view, search, after=after)
         lines = items.lines(view, found.items, near=search.text)
-        # Raters' answers side by side show how a batch is going as plainly as its kappa does.
-        for gate in {line.gate for line in lines if line.compared}:
-            if gate and gate.state == Gate.State.LABELLING and not gate.watched:
-                watch(gate, actor=request.user)
+        exports.watch_compared(view, lines)
         context |= {
             "found": found,
             "lines": lines,

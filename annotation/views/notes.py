@@ -4,17 +4,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.models import Project
 from accounts.pages import Request, load, posted
+from accounts.permissions import Permission
 from annotation.actions.notes import resolve
 from annotation.forms.labelling import NoteForm
 from annotation.models import Note
 from annotation.queries.cards import names_in, wording
 from annotation.queries.overview import open_notes
-from annotation.queries.work import ORGANISE
 from annotation.views.desk import waiting_for_masks
 
 
 def notes(request: Request, pk: int) -> HttpResponse:
-    project = load(request, Project, pk, ORGANISE)
+    project = load(request, Project, pk, Permission.ORGANISE)
     shown = open_notes(request.user, project).select_related("item__masking", "rater", "batch")
     if request.method == "POST":
         sent = posted(request, NoteForm)

@@ -64,7 +64,7 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
             seen = preview(staged.data, staged.name, columns=mapped.columns)
             if seen.sheet is None:
                 raise BadInput(seen.problem)
-            context["doubt"] = bool(file) and _may_hide_labels(seen, seen.sheet)
+            context["doubt"] = bool(file) and may_hide_labels(seen, seen.sheet)
             if importing and not context["doubt"]:
                 done = _store(request, question, mapped.apply(seen.sheet), name=staged.name, **options)
                 staging.discard(token, request.user)
@@ -81,7 +81,7 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
     return render(request, "annotation/upload.html", context)
 
 
-def _may_hide_labels(seen: Preview, sheet: Sheet) -> bool:
+def may_hide_labels(seen: Preview, sheet: Sheet) -> bool:
     """Labels under a name that the reader does not know would be lost, and their texts labelled again."""
     return not sheet.votes and any(not column.role for column in seen.columns)
 

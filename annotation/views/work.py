@@ -18,11 +18,11 @@ from annotation.actions import organising
 from annotation.forms.labelling import AdmitForm, AssignForm, CloseForm, PersonForm, ReferenceForm
 from annotation.models import Gate
 from annotation.queries import overview, probes
-from annotation.queries.work import ORGANISE, active_linguists, title
+from annotation.queries.work import active_linguists, title
 
 
 def work(request: Request, pk: int) -> HttpResponse:
-    project = load(request, Project, pk, ORGANISE)
+    project = load(request, Project, pk, Permission.ORGANISE)
     batches = overview.batches(project, request.permissions)
     context = {
         "labelling": [row for row in batches if row["gate"].state == Gate.State.LABELLING],
@@ -36,7 +36,7 @@ def work(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def change_rater(request: Request, pk: int) -> HttpResponse:
-    project = load(request, Project, pk, ORGANISE)
+    project = load(request, Project, pk, Permission.ORGANISE)
     sent = posted(request, PersonForm)
     people = User.objects.filter(pk__in=[row["person"].pk for row in overview.people(project)])
     person = get_object_or_404(people, pk=sent["person"])
@@ -67,7 +67,7 @@ def _page(
 
 
 def assign(request: Request, pk: int) -> HttpResponse:
-    gate = load(request, Gate, pk, ORGANISE)
+    gate = load(request, Gate, pk, Permission.ORGANISE)
     batch = gate.batch
     initial = {"people": batch.assignees.all(), "priority": batch.priority, "masked": batch.masked}
     form = bind(
@@ -78,7 +78,7 @@ def assign(request: Request, pk: int) -> HttpResponse:
 
 
 def calibration(request: Request, pk: int) -> HttpResponse:
-    gate = load(request, Gate, pk, ORGANISE)
+    gate = load(request, Gate, pk, Permission.ORGANISE)
     batch, references = gate.batch, probes.references_for(gate.batch).order_by("-pk").in_bulk()
     tested = bool(batch.round_size or batch.gold_every)
     lead = "" if tested else "Both are off. Choose a reference to turn them on."
@@ -112,7 +112,7 @@ def calibration(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def admit(request: Request, pk: int) -> HttpResponse:
-    gate = load(request, Gate, pk, ORGANISE)
+    gate = load(request, Gate, pk, Permission.ORGANISE)
     sent = posted(request, AdmitForm)
     calibrating.admit(
         get_object_or_404(gate.batch.seats, pk=sent["seat"]), sent["reason"], actor=request.user
@@ -121,7 +121,7 @@ def admit(request: Request, pk: int) -> HttpResponse:
 
 
 def close(request: Request, pk: int) -> HttpResponse:
-    gate = load(request, Gate, pk, ORGANISE)
+    gate = load(request, Gate, pk, Permission.ORGANISE)
     lead = "Texts that lack two labels are left out and counted. If the gate stays shut, you can resume."
     if gate.batch.gates.filter(watched=True).exists():
         lead += (
@@ -135,6 +135,6 @@ def close(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def resume(request: Request, pk: int) -> HttpResponse:
-    gate = load(request, Gate, pk, ORGANISE)
+    gate = load(request, Gate, pk, Permission.ORGANISE)
     organising.resume(gate, actor=request.user)
     return redirect(_after(request, gate))

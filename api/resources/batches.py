@@ -70,7 +70,7 @@ class BatchesView(BatchResource):
     @extend_schema(parameters=[BatchSearch], responses=BatchSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The project's batches, newest first."""
-        self.require_either(Permission.READ, work.ORGANISE)
+        self.require_either(Permission.READ, Permission.ORGANISE)
         gates = Gate.objects.filter(question__project=self.project).select_related("batch")
         page = self.described(self.paginate_queryset(self.narrowed(gates, BatchSearch)))
         return self.get_paginated_response(BatchSerializer(page, many=True).data)

@@ -13,7 +13,7 @@ from accounts.permissions import Permission
 from annotation.actions.uploads import upload
 from annotation.forms.files import UploadForm
 from annotation.models import Origin
-from annotation.views.uploads import _may_hide_labels
+from annotation.views.uploads import may_hide_labels
 from api.base import Strict
 from api.resources.base import MOST_FILE_BYTES, Id, Ids, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
@@ -148,7 +148,7 @@ class ImportsView(FileResource):
         seen = _read(file, mapping)
         if seen.sheet is None:
             raise BadInput(seen.problem)
-        if not mapping["columns"] and _may_hide_labels(seen, seen.sheet):
+        if not mapping["columns"] and may_hide_labels(seen, seen.sheet):
             unread = ", ".join([column.name for column in seen.columns if not column.role][:10])
             raise BadInput(
                 f"No labels were found, and these columns were not read: {unread}. "

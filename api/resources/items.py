@@ -12,9 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from accounts.permissions import Permission
 from annotation.actions import building, exports, pruning
-from annotation.actions.gate import watch
 from annotation.forms.browsing import BuildForm, SearchForm
-from annotation.models import Gate
 from annotation.queries import browsing, items
 from annotation.queries.sight import Sight
 from api.base import Strict
@@ -88,9 +86,7 @@ class ItemsView(Resource):
             exports.watch_unfinished(view, search)
         found = browsing.find(view, search, **place)
         lines = items.lines(view, found.items)
-        for gate in {line.gate for line in lines if line.compared}:
-            if gate and gate.state == Gate.State.LABELLING and not gate.watched:
-                watch(gate, actor=request.user)
+        exports.watch_compared(view, lines)
         rows = Item.objects.filter(pk__in=found.items)
         texts = dict(rows.values_list("pk", "text"))
         source_ids = dict(rows.exclude(view.veiled()).values_list("pk", "source_id"))

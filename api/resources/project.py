@@ -13,14 +13,13 @@ from accounts.forms import StandardsForm
 from accounts.models import Event, Role
 from accounts.permissions import Permission, people_who
 from annotation.models import Rater
-from annotation.queries.work import ORGANISE
 from api.base import Strict
 from api.resources.base import Id, Number, Resource, like, name_of
 
 # An organiser chooses among linguists, and a reader among readers.
 SEES = {
     Permission.ADMINISTER: Permission.VIEW,
-    ORGANISE: Permission.LABEL,
+    Permission.ORGANISE: Permission.LABEL,
     Permission.READ: Permission.READ,
 }
 
@@ -87,7 +86,7 @@ class MembersView(Resource):
     @extend_schema(responses=Member(many=True))
     def get(self, request: Request) -> Response:
         """The people whom you can give work to. An admin gets everyone."""
-        self.require_either(Permission.READ, ORGANISE)
+        self.require_either(Permission.READ, Permission.ORGANISE)
         seen = {role for held in self.held & SEES.keys() for role in SEES[held].roles}
         roles = defaultdict(list)
         for user, role in self.project.memberships.filter(role__in=seen).values_list("user", "role"):

@@ -124,7 +124,7 @@ class CardView(Resource):
     def get(self, request: Request, pk: int) -> Response:
         """The figures on a model's card."""
         version = self.load(ModelVersion, pk, Permission.READ)
-        found = {} if version.outside else cards._workings(version)
+        found = {} if version.outside else cards.workings(version)
         card = {
             "model": version,
             "training": version.dataset and version.dataset.record,

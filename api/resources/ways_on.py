@@ -10,7 +10,7 @@ from annotation.actions import batches, organising, samples
 from annotation.actions.gate import set_rater_aside
 from annotation.forms.labelling import RelabelForm, ReviewForm, RoundForm
 from annotation.models import Batch, Gate
-from annotation.queries.work import ORGANISE, active_linguists
+from annotation.queries.work import active_linguists
 from api.base import Strict
 from api.resources.base import Id, Reason, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
@@ -71,7 +71,7 @@ class CloseView(BatchResource):
     @extend_schema(request=Close)
     def post(self, request: Request, pk: int) -> Response:
         """End a batch early, and judge it on the labels that it has."""
-        gate = self.load(Gate, pk, ORGANISE)
+        gate = self.load(Gate, pk, Permission.ORGANISE)
         organising.close(gate.batch, **self.valid(Close), actor=request.user)
         return self.show_batch(gate)
 
@@ -80,7 +80,7 @@ class ResumeView(BatchResource):
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
         """Take the rest of the labels of a batch that was closed early and stayed shut."""
-        gate = self.load(Gate, pk, ORGANISE)
+        gate = self.load(Gate, pk, Permission.ORGANISE)
         organising.resume(gate, actor=request.user)
         return self.show_batch(gate)
 
@@ -97,7 +97,7 @@ class AssignView(BatchResource):
     @extend_schema(request=Assignment)
     def post(self, request: Request, pk: int) -> Response:
         """Say who labels a batch, and how. What is left out stays as it is."""
-        gate = self.load(Gate, pk, ORGANISE)
+        gate = self.load(Gate, pk, Permission.ORGANISE)
         batch, given, linguists = gate.batch, self.valid(Assignment), active_linguists(self.project)
         # An assignee who has left is refused by name: dropping the last would open the batch to everyone.
         people = given.pop("people", batch.assignees.values_list("pk", flat=True))
