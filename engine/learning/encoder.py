@@ -87,7 +87,7 @@ def _pool(states: np.ndarray) -> np.ndarray:
 def _pieces(token: str) -> tuple[int, ...]:
     _, tokenizer = _load()
     word = "person" if token == MASK else token
-    return tuple(tokenizer.encode(word, add_special_tokens=False, padding=None, truncation=None).ids)
+    return tuple(tokenizer.encode(word, add_special_tokens=False).ids)
 
 
 @cache
@@ -104,4 +104,7 @@ def _load() -> tuple[Any, Any]:
     session = onnxruntime.InferenceSession(
         folder / encoder_files.NETWORK, options, providers=["CPUExecutionProvider"]
     )
-    return session, Tokenizer.from_file(str(folder / encoder_files.TOKENIZER)).compile()
+    tokenizer = Tokenizer.from_file(str(folder / encoder_files.TOKENIZER))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return session, tokenizer
