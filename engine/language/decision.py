@@ -3,6 +3,7 @@
 The network's weights are whole numbers, so a score is exact: the same on every machine and in every batch.
 """
 
+import calendar
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
@@ -26,6 +27,10 @@ NAMED_ELSEWHERE = 2.5
 STAND_IN = "Alex"
 # Tokens on each side. spaCy's encoder sees four, so a long text costs no more for each doubt.
 _EXCERPT_REACH = 6
+_ALWAYS_CAPITALISED = 7
+_BEFORE_A_THING = lexicon.word_set(
+    "a an the our project operation hurricane storm san santa st saint lake fort mount port new"
+)
 
 Excerpt = tuple[str, int, int]
 
@@ -62,11 +67,20 @@ def _start(style: str) -> NDArray[np.int32]:
 @lru_cache(maxsize=100_000)
 def _score(style: str, *window: str) -> float:
     hidden = sum(map(_contribution, window, range(-features.REACH, features.REACH + 1)), _start(style))
-    return (
-        int(np.maximum(hidden, 0) @ network().output) / SCALE**2
-        + network().intercept
-        + _prior(window[features.REACH])
-    )
+    before, word = window[features.REACH - 1 : features.REACH + 1]
+    score = int(np.maximum(hidden, 0) @ network().output) / SCALE**2 + network().intercept + _prior(word)
+    # "Jamal is slow" is no remark about a server. "The Morgan account" and "Hurricane Irma" may be things.
+    is_label = before.lower() in _BEFORE_A_THING
+    return score if is_label or not _is_only_a_name(word) else max(score, DOUBT)
+
+
+def _is_only_a_name(word: str) -> bool:
+    """Whether it is a capitalised first name, and no word, month, place or listed thing."""
+    known = lexicon.facts(lexicon.fold(word))
+    # A dictionary also lists "maria", which hardly anyone writes in lower case.
+    is_word = known.dictionary > 1 and known.capitalised < _ALWAYS_CAPITALISED
+    other_uses = is_word or known.place or things.kind(word) or word in calendar.month_name
+    return word.istitle() and lexicon.is_plain_given_name(word) and not other_uses
 
 
 def _prior(word: str) -> float:

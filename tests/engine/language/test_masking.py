@@ -144,3 +144,9 @@ def test_the_fingerprint_follows_the_weights(monkeypatch, tmp_path):
     monkeypatch.setattr(masking.decision, "WEIGHTS", tmp_path / "weights")
     monkeypatch.setattr(masking, "_data_digest", masking._data_digest.__wrapped__)
     assert fingerprint() != first
+
+
+@pytest.mark.parametrize("name", ["Jamal", "Mateo", "Mei", "Arjun", "Maria"])
+@pytest.mark.parametrize("rest", ["is slow.", "is a diva.", "is punctual on calls"])
+def test_a_plain_first_name_is_masked_where_the_sentence_could_be_about_a_thing(name, rest):
+    assert mask([f"{name} {rest}"]) == [f"<PERSON> {rest}"]
