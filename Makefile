@@ -12,7 +12,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/evenhand fetch
-	$(BIN)/pytest -n 2 --dist loadfile $(OPTIONS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(OPTIONS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

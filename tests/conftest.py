@@ -27,3 +27,8 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"CI allows no skip: {report.longrepr}"
     return report
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that neither core waits for the other at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_loop.py", "test_demo.py", "test_promotion.py"))

@@ -211,6 +211,7 @@ def test_a_workspace_from_a_newer_release_is_refused(db):
     assert not (site_settings.DATA_DIR / "backups").exists()
 
 
+@pytest.mark.faults
 def test_serve_backs_up_an_older_workspace_and_that_backup_restores(tmp_path):
     site = Site(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="")
     assert "no workspace" in site.run("backup", "none.zip").stderr

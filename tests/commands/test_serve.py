@@ -47,6 +47,7 @@ def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
     assert "/link/" not in site.start("--host", "127.0.0.1")
 
 
+@pytest.mark.faults
 def test_nothing_outlives_a_killed_serve_and_another_host_answers_to_any_name(site):
     site.start("--host", "127.0.0.2" if sys.platform == "linux" else "0.0.0.0")
     assert requests.get(f"{site.url}/login/", headers={"Host": "team-box.test"}).status_code == 200
@@ -55,6 +56,7 @@ def test_nothing_outlives_a_killed_serve_and_another_host_answers_to_any_name(si
     wait_for(lambda: not any(map(alive, groups)), 20)
 
 
+@pytest.mark.faults
 def test_behind_tls_pages_redirect_cookies_are_secure_and_health_checks_still_answer(site):
     site.environment["EVENHAND_URL"] = "https://evenhand.test"
     code = """

@@ -61,6 +61,7 @@ def test_a_job_survives_its_worker_and_its_own_process_being_killed_and_finishes
     assert Event.objects.filter(action="test.written").count() == 1
 
 
+@pytest.mark.faults
 def test_short_jobs_and_sweeps_do_not_wait_behind_heavy_ones(worker, tmp_path):
     cast = Cast()
     for number in range(processes.AT_ONCE["heavy"]):
@@ -76,6 +77,7 @@ def test_short_jobs_and_sweeps_do_not_wait_behind_heavy_ones(worker, tmp_path):
     assert Job.objects.get(pk=heavy.pk).state == "queued"
 
 
+@pytest.mark.faults
 def test_cancelling_ends_the_jobs_process(worker, tmp_path):
     cast = Cast()
     job = start(cast, tmp_path)
