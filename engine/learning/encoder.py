@@ -6,7 +6,7 @@ therefore share out texts, and never one text's arithmetic.
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -49,16 +49,20 @@ class Encoding:
         return np.reshape(rows, (self.tokens, SIZE))
 
 
-def encode(texts: Sequence[Sequence[str]]) -> list[Encoding]:
-    """Encode texts, each given as its tokens. A long one is read in equal windows that are pooled as one."""
+def encode(texts: Sequence[Sequence[str]]) -> Iterator[Encoding]:
+    """Encode texts, each given as its tokens. A long one is read in equal windows that are pooled as one.
+
+    The threads go on encoding while the caller scores what is ready.
+    """
     if not texts:
-        return []
+        return
     _load()
     threads = min(os.cpu_count() or 1, _MAX_THREADS)
     if len(texts) < _THREADS_FROM or threads == 1:
-        return list(map(_encode, texts))
+        yield from map(_encode, texts)
+        return
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(_encode, texts))
+        yield from pool.map(_encode, texts)
 
 
 def _encode(tokens: Sequence[str]) -> Encoding:

@@ -94,7 +94,7 @@ def note(event, arguments):
         print(os.environ.get("ORT_DISABLE_TELEMETRY"))
 sys.addaudithook(note)
 from engine.learning.encoder import encode
-encode([["a"]])
+list(encode([["a"]]))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["1"]
 
