@@ -1,6 +1,9 @@
 """A database keeps old copies of a row in its files until their space is used again. This rewrites them."""
 
+import time
+
 from django.db import OperationalError, connection
+from django.db.backends.utils import CursorWrapper
 
 from accounts.errors import Refused
 from annotation.models import Label, Masking, Note, Probe
@@ -13,6 +16,25 @@ from retraining import encodings
 
 BLANKED = (Item, Label, Probe, Masking, Note, Guideline, Row, Suite, Template, Audit, Comment, KeptText, Job)
 BUSY = "Something, perhaps a backup, is reading the database. Run this job again once that is done."
+PATIENCE_SECONDS = 600
+_STILL_NEEDED = """
+    SELECT pg_snapshot_xmin(pg_current_snapshot()) <= %(now)s::xid8 OR EXISTS (
+        SELECT FROM pg_stat_activity
+        WHERE datname = current_database() AND age(backend_xmin) >= age(%(now)s::xid8::xid)
+    )
+"""
+
+
+def _outwait_older_transactions(cursor: CursorWrapper) -> None:
+    """PostgreSQL copies old rows into the new file while an earlier transaction is open, in any database."""
+    cursor.execute("SELECT pg_current_xact_id()::text")
+    now = {"now": cursor.fetchone()[0]}
+    for _ in range(PATIENCE_SECONDS):
+        cursor.execute(_STILL_NEEDED, now)
+        if not cursor.fetchone()[0]:
+            return
+        time.sleep(1)
+    raise Refused(BUSY)
 
 
 def scrub(run: Run, interrupted: bool) -> None:
@@ -24,6 +46,7 @@ def scrub(run: Run, interrupted: bool) -> None:
             if cursor.fetchone()[0]:
                 raise Refused(BUSY)
         else:
+            _outwait_older_transactions(cursor)
             # Everyone else would queue behind a lock that waits.
             cursor.execute("SET lock_timeout = '5s'")
             try:
