@@ -19,6 +19,7 @@ from benchmarks.serving.servers import Site
 
 PATH = "/api/v1/highlight/"
 FLOODERS, FLOOD_LABELS = 32, 100
+HUNG_UP = 0
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,12 @@ def flood(site: Site, batches: Sequence[Sequence[str]]) -> tuple[Timing, float]:
         statuses, endless = Counter[int](), cycle(batches)
         with _connect(site.url) as connection:
             while not stop.is_set():
-                statuses[_post(connection, site.usual_token, next(endless))] += 1
+                try:
+                    statuses[_post(connection, site.usual_token, next(endless))] += 1
+                except ConnectionError:
+                    # The server may hang up after refusing a request whose body it has not read.
+                    statuses[HUNG_UP] += 1
+                    connection.close()
         return statuses
 
     site.desk.wait()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.cast import PASSWORD, agreed, csv_file, feedback, with_a_careless_rater
 
-# The pages cannot yet register an outside model, and a masked one has no disparity to find.
+# A masked model has no disparity to find, so the loop needs one that was trained without masking.
 REGISTER_A_LEGACY_MODEL = """
 from evenhand.demo import legacy, texts
 from retraining.actions.releases import register_baseline
