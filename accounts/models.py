@@ -17,6 +17,7 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=100)
     is_active = models.BooleanField(default=True)
+    secured_at = models.DateTimeField(null=True, help_text="When their way of signing in last changed.")
     is_owner = models.BooleanField(default=False, help_text="Set the workspace up.")
     simulated = models.BooleanField(default=False, help_text="One of the demo's cast, not a person.")
 

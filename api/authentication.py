@@ -7,7 +7,7 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from accounts.models import User
-from api.models import NEEDS, Token, hashed
+from api.models import IN_FORCE, NEEDS, Token, hashed
 
 
 class TokenAuthentication(BaseAuthentication):
@@ -20,8 +20,8 @@ class TokenAuthentication(BaseAuthentication):
         # One row for each role that the owner holds in the token's project.
         rows = list(
             Token.objects.filter(
+                IN_FORCE,
                 secret_hash=hashed(secret.strip()),
-                revoked_at=None,
                 owner__is_active=True,
                 owner__memberships__project=F("project"),
             )

@@ -1,6 +1,7 @@
 import hashlib
 
 from django.db import models
+from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -35,6 +36,13 @@ class Token(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("tokens", args=[self.project_id])
 
+
+# A new password ends the tokens that can read evidence. Those that production runs on go on until revoked.
+IN_FORCE = Q(revoked_at=None) & (
+    Q(purpose__in=[Token.Purpose.SERVE, Token.Purpose.EVENTS])
+    | Q(owner__secured_at=None)
+    | Q(created_at__gt=F("owner__secured_at"))
+)
 
 # What a token's owner must hold, when it is made and for as long as it is used.
 NEEDS: dict[str, Permission] = {

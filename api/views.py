@@ -16,6 +16,7 @@ from accounts.pages import Request, bind, load
 from accounts.permissions import Permission
 from api import actions, errors
 from api.forms import TokenForm
+from api.models import IN_FORCE
 
 
 @never_cache
@@ -25,7 +26,7 @@ def tokens(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         made, secret = actions.create_token(project, **form.cleaned_data, actor=request.user)
         form = TokenForm(label_suffix="", held=request.permissions)
-    rows = project.tokens.filter(revoked_at=None).select_related("owner").order_by("-pk")
+    rows = project.tokens.filter(IN_FORCE).select_related("owner").order_by("-pk")
     if Permission.ADMINISTER not in request.permissions:
         rows = rows.filter(owner=request.user)
     listed = [(row, row.minute and datetime.fromtimestamp(row.minute * 60, UTC)) for row in rows]

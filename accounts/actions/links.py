@@ -149,7 +149,8 @@ def reset_password(link: Link, password: str) -> User:
 
 @transaction.atomic
 def save_password(user: User, action: str, summary: str) -> None:
-    """Store the password that has been set on `user`, which ends their other sessions and reset links."""
-    user.save(update_fields=["password"])
+    """Store the password that has been set on `user`, ending their other sessions, links and tokens."""
+    user.secured_at = timezone.now()
+    user.save(update_fields=["password", "secured_at"])
     Link.objects.filter(purpose=Link.Purpose.RESET, user=user).delete()
     record_everywhere(user, action, user, summary)

@@ -34,6 +34,8 @@ def grant(project: Project, user: User, roles: Collection[str]) -> None:
     Membership.objects.bulk_create(
         [Membership(project=project, user=user, role=Role(role)) for role in roles], ignore_conflicts=True
     )
+    # An admin may hold a reset link for them, which was judged against the access that they had before.
+    Link.objects.filter(purpose=Link.Purpose.RESET, user=user, made_by__isnull=False).delete()
 
 
 def role_names(roles: Collection[str]) -> str:

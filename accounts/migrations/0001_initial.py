@@ -24,6 +24,10 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("name", models.CharField(max_length=100)),
                 ("is_active", models.BooleanField(default=True)),
+                (
+                    "secured_at",
+                    models.DateTimeField(help_text="When their way of signing in last changed.", null=True),
+                ),
                 ("is_owner", models.BooleanField(default=False, help_text="Set the workspace up.")),
                 (
                     "simulated",

@@ -52,6 +52,8 @@ def _observe(question: Question, rows: list[Feedback]) -> None:
                 f"Acceptance{f' at {fall.company}' if fall.company else ''} fell to {fall.observed:.0%} over "
                 f"{fall.events:,} answers, where {fall.expected:.0%} was expected."
             )
+            if fall.company and fall.events < least:
+                headline = f"Acceptance at {fall.company} fell. It has too few recent answers to show a rate."
             raise_alert(question, Alert.Kind.ACCEPTANCE, "", headline, company=fall.company or "")
     Watch.objects.filter(pk=question.pk).update(state=asdict(watch))
     Feedback.objects.filter(pk__in=[row.pk for row in rows]).update(watched=True)

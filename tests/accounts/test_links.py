@@ -7,6 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.actions import links
+from accounts.actions.projects import create_project, grant
 from accounts.errors import Refused
 from accounts.models import Link, User
 from tests.cast import PASSWORD, person, signed_in
@@ -92,3 +93,10 @@ def test_the_demo_link_and_role_switcher_do_nothing_outside_the_demo(cast):
     actor = person("Actor", simulated=True)
     assert Client().get(links.replace(Link.Purpose.DEMO, actor)).status_code == 410
     assert signed_in(actor).post("/demo/switch/", {"role": "admin"}).status_code == 404
+
+
+def test_an_admins_reset_link_ends_when_its_owner_gains_access(cast):
+    path = links.offer_reset(cast.project, cast.ann, actor=cast.admin)
+    assert Client().get(path).status_code == 200
+    grant(create_project("Another", actor=person("Other", is_owner=True)), cast.ann, ["manager"])
+    assert Client().get(path).status_code != 200

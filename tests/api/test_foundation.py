@@ -8,6 +8,7 @@ from django.test import Client
 from rest_framework import serializers
 from rest_framework.test import APIRequestFactory
 
+from accounts.actions import links
 from accounts.actions.projects import create_project, grant, set_roles
 from accounts.permissions import Permission
 from api import limits
@@ -179,3 +180,12 @@ def test_the_schema_is_valid_and_the_docs_load_nothing_from_elsewhere(db, tmp_pa
     assert "/api/v1/highlight/" in Client().get("/api/v1/schema/").json()["paths"]
     files = re.findall(r'(?:src|href)="([^"]+)"', Client().get("/api/v1/docs/").text)
     assert len(files) == 4 and all(file.startswith("/static/") for file in files)
+
+
+def test_a_new_password_ends_a_work_token_but_not_one_that_production_runs_on(cast, api):
+    work = Caller(cast, "work")
+    assert work.client.get("/api/v1/questions/").status_code == 200
+    links.save_password(cast.admin, "password.reset", "Set a new password.")
+    assert work.client.get("/api/v1/questions/").status_code == 401
+    assert Caller(cast, "work").client.get("/api/v1/questions/").status_code == 200
+    assert api.post("events", feedback=answers(1, 1, name="one")).status_code == 200

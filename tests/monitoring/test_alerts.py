@@ -127,6 +127,15 @@ def test_the_annual_audit_is_on_show_starts_once_and_catches_up(cast, feed, monk
     assert "was due" in next(inbox.question_notices(cast.question)).text
 
 
+def test_an_alert_on_a_companys_few_answers_gives_no_rate(cast, feed):
+    for company in ("one", "two", "three", "Acme"):
+        send(feed, company, 0.8, 400, days_ago=9, company=company)
+    send(feed, "fall", 0, 40, company="Acme")
+    sweep()
+    alert = cast.question.alerts.get(company="Acme")
+    assert alert.headline == "Acceptance at Acme fell. It has too few recent answers to show a rate."
+
+
 def test_a_small_companys_rates_are_withheld_everywhere(cast, feed):
     send(feed, "big", 0.6, 123, company="<b>Big")
     send(feed, "tiny", 0.25, 40, company="Tiny")
