@@ -3,7 +3,7 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -81,3 +81,16 @@ def listed(value: str | None, option: str, *, fewest: int = 2) -> list[str]:
         wanted = "two or more different names" if fewest > 1 else "different names"
         raise BadInput(f"{option} needs {wanted}, with commas between them.")
     return names
+
+
+def aligned(*rows: Sequence[str]) -> Iterator[str]:
+    """A blank line, then `rows` in columns."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    yield ""
+    for name, *cells in rows:
+        yield "  ".join([printable(name).ljust(first), *map(str.rjust, cells, widths)]).rstrip()
+
+
+def printable(line: str) -> str:
+    """Names come from a file, and must not be able to send codes to the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in line)

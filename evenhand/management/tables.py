@@ -1,7 +1,7 @@
 """What the commands on tables with group columns share."""
 
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,16 +95,3 @@ def read_table(options: dict[str, Any], *answers: str) -> Table:
         [group(name, values[name]) for name in grouped],
         {name: column for name, column in grid.columns.items() if name not in names},
     )
-
-
-def aligned(*rows: Sequence[str]) -> Iterator[str]:
-    """A blank line, then `rows` in columns."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    yield ""
-    for name, *cells in rows:
-        yield "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
-
-
-def printable(line: str) -> str:
-    """Names come from a file, and must not be able to send codes to the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in line)

@@ -11,7 +11,7 @@ from typing import Any
 from engine.agreement import Agreement, Rating, consensus, measure
 from engine.errors import BadInput
 from engine.formats import Sheet, as_text, fold, read_sheet
-from evenhand.management.files import NOT_PASSED, FileCommand, listed, read
+from evenhand.management.files import NOT_PASSED, FileCommand, aligned, listed, printable, read
 
 PAIRS_SHOWN = 45
 
@@ -75,7 +75,7 @@ def _ratings(sheet: Sheet, order: Sequence[str]) -> list[Rating]:
             )
         if answers[vote.answer] is None:
             raise BadInput(
-                f'{vote.where}: the answer "{_printable(vote.answer)}" is not in --order '
+                f'{vote.where}: the answer "{printable(vote.answer)}" is not in --order '
                 f"({', '.join(order)}). Add it there, or correct the file."
             )
     return [(vote.item, vote.rater, answers[vote.answer]) for vote in votes]
@@ -102,8 +102,8 @@ def _write_consensus(path: Path, source: Path, sheet: Sheet, ratings: list[Ratin
 def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
     yield f"The gate is {result.gate}. {result.reason}"
     if result.suspects:
-        yield f"Pulling kappa down, worst first: {_printable(', '.join(result.suspects))}."
-    yield from _table(
+        yield f"Pulling kappa down, worst first: {printable(', '.join(result.suspects))}."
+    yield from aligned(
         ["Kappa, quadratic weights" if ordered else "Kappa", _figure(result.kappa)],
         ["95% interval", " to ".join(map(_figure, result.interval or [None]))],
         ["Krippendorff's alpha", _figure(result.alpha)],
@@ -113,7 +113,7 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
     )
     if len(result.without) < 3:
         return
-    yield from _table(
+    yield from aligned(
         ["Without", "Their labels", "Items left", "Kappa", "Gate"],
         *(
             [
@@ -128,7 +128,7 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
     )
     busiest = set(sorted(result.pairs, key=lambda pair: -pair.items)[:PAIRS_SHOWN])
     if busiest:
-        yield from _table(
+        yield from aligned(
             ["Pair", "Items", "Kappa", "Raw"],
             *(
                 [" and ".join(pair.raters), f"{pair.items:,}", _figure(pair.kappa), f"{pair.raw:.1%}"]
@@ -140,17 +140,5 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
         yield f"These {PAIRS_SHOWN} pairs share the most items. --json lists all {len(result.pairs):,}."
 
 
-def _table(*rows: list[str]) -> Iterator[str]:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    yield ""
-    for name, *cells in rows:
-        yield "  ".join([_printable(name).ljust(first), *map(str.rjust, cells, widths)])
-
-
 def _figure(value: float | None) -> str:
     return "undefined" if value is None else f"{value:z.4f}"
-
-
-def _printable(text: str) -> str:
-    """Names come from a file, and must not be able to send codes to the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)

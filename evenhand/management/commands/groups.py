@@ -9,8 +9,8 @@ from typing import Any
 from engine.errors import BadInput
 from engine.groups import Distribution, GroupMargins, GroupReport, audit_groups, cross, distribution, skew
 from engine.groups.report import Attribute, Estimate, Fairness
-from evenhand.management.files import NOT_PASSED, FileCommand
-from evenhand.management.tables import add_table_arguments, aligned, printable, read_table
+from evenhand.management.files import NOT_PASSED, FileCommand, aligned, printable
+from evenhand.management.tables import add_table_arguments, read_table
 
 RATES = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
 

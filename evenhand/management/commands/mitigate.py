@@ -8,8 +8,8 @@ from typing import Any
 from engine.mitigation.methods import METHODS
 from engine.mitigation.problem import from_table
 from engine.mitigation.results import Comparison, MethodResult
-from evenhand.management.files import FileCommand, listed
-from evenhand.management.tables import add_table_arguments, aligned, printable, read_table
+from evenhand.management.files import FileCommand, aligned, listed, printable
+from evenhand.management.tables import add_table_arguments, read_table
 
 
 class Command(FileCommand):
