@@ -6,7 +6,7 @@ from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
-AREAS = ("language", "audits", "labelling", "serving", "mitigation")
+AREAS = ("language", "audits", "labelling", "serving", "mitigation", "recordings", "load")
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared/data"
 
 

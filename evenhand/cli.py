@@ -19,7 +19,7 @@ usage: evenhand COMMAND [OPTIONS]
   mask        Replace each name with <PERSON>.
   groups      Show labels by group, and audit a table of predictions.
   mitigate    Compare ways to lower the worst group's error on a table.
-  verify      Check every hash and the event chain.
+  features    Measure nine features of speech and gaze in a recording.
   backup      Write the whole workspace to one file, while people work.
   restore     Fill an empty workspace from a backup.
   verify      Check labels, datasets, model files and the event log against their hashes.

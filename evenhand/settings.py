@@ -37,6 +37,7 @@ MODEL_HOSTS = os.environ.get("EVENHAND_MODEL_HOSTS", "").replace(",", " ").split
 INSTALLED_APPS = [
     "evenhand",
     "api",
+    "recordings",
     "retraining",
     "monitoring",
     "audits",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("demo/tour/<int:number>/", tour.go, name="demo-tour"),
     path("", include("evenhand.erasure.urls")),
     path("", include("api.urls")),
+    path("", include("recordings.urls")),
     path("", include("retraining.urls")),
     path("", include("monitoring.urls")),
     path("", include("audits.urls")),

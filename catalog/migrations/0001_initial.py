@@ -106,6 +106,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "values",
+                    models.JSONField(
+                        help_text="A table row's features by column: number, text or null.", null=True
+                    ),
+                ),
+                (
                     "groups",
                     models.JSONField(default=dict, help_text="Supplied attributes. None is ever inferred."),
                 ),
@@ -188,6 +194,12 @@ class Migration(migrations.Migration):
                     models.JSONField(default=list, help_text="Ids of the batches that trained it elsewhere."),
                 ),
                 ("description", models.TextField(blank=True)),
+                (
+                    "method",
+                    models.CharField(
+                        blank=True, help_text="The mitigation method that trained it.", max_length=50
+                    ),
+                ),
                 ("masks", models.BooleanField(default=True)),
                 (
                     "file",
@@ -357,6 +369,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("text", models.TextField()),
+                (
+                    "values",
+                    models.JSONField(
+                        help_text="The features of a table row or a recording, as frozen.", null=True
+                    ),
+                ),
+                (
+                    "groups",
+                    models.JSONField(
+                        help_text="Its group in each grouping, as frozen. Never a feature.", null=True
+                    ),
+                ),
                 ("answer", models.PositiveSmallIntegerField()),
                 ("weight", models.FloatField(default=1)),
                 (

@@ -62,6 +62,8 @@ class Row(Evidence):
     family = models.CharField(max_length=32)
     split = models.CharField(max_length=20, choices=Split)
     text = models.TextField()
+    values = models.JSONField(null=True, help_text="The features of a table row or a recording, as frozen.")
+    groups = models.JSONField(null=True, help_text="Its group in each grouping, as frozen. Never a feature.")
     answer = models.PositiveSmallIntegerField()
     weight = models.FloatField(default=1)
 

@@ -23,6 +23,7 @@ class Item(models.Model):
     template = models.TextField(
         blank=True, help_text="The placeholders' form, when `text` was rendered from one."
     )
+    values = models.JSONField(null=True, help_text="A table row's features by column: number, text or null.")
     groups = models.JSONField(default=dict, help_text="Supplied attributes. None is ever inferred.")
     purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.TRAINING)
     family = models.CharField(

@@ -58,6 +58,7 @@ class ModelVersion(Evidence):
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="versions")
     trained_on = models.JSONField(default=list, help_text="Ids of the batches that trained it elsewhere.")
     description = models.TextField(blank=True)
+    method = models.CharField(max_length=50, blank=True, help_text="The mitigation method that trained it.")
     masks = models.BooleanField(default=True)
     word_list = models.ForeignKey(WordList, models.PROTECT, to_field="sha256", null=True, related_name="+")
     file = models.CharField(max_length=200, blank=True, help_text="Empty for an outside model.")

@@ -1,0 +1,1 @@
+"""Recordings, and what was extracted from them."""
