@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from recordings.views import playing
+
+urlpatterns = [
+    path("recordings/<int:pk>/media/", playing.media, name="recording-media"),
+]

@@ -352,6 +352,95 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Recording",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file", models.CharField(blank=True, help_text="Empty once it is erased.", max_length=200)),
+                ("sha256", models.CharField(max_length=64)),
+                ("size", models.PositiveBigIntegerField()),
+                ("media_type", models.CharField(max_length=40)),
+                ("has_picture", models.BooleanField()),
+                (
+                    "consent",
+                    models.CharField(
+                        help_text="The basis on which it may be kept, rated and used.", max_length=300
+                    ),
+                ),
+                (
+                    "problem",
+                    models.TextField(
+                        blank=True, help_text="Why its features could not be extracted, if they failed."
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recording",
+                        to="catalog.item",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Extraction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "analysis",
+                    models.JSONField(
+                        help_text="engine.recordings.results.Analysis; null once erased.", null=True
+                    ),
+                ),
+                (
+                    "values",
+                    models.JSONField(
+                        help_text="Each feature's value, or null where not measurable.", null=True
+                    ),
+                ),
+                (
+                    "quality",
+                    models.JSONField(
+                        help_text="How well the extraction went, to compare by group.", null=True
+                    ),
+                ),
+                (
+                    "corrected_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "recording",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="extractions",
+                        to="catalog.recording",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Row",
             fields=[
                 (

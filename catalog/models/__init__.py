@@ -1,12 +1,14 @@
 from catalog.models.datasets import Dataset, Row
 from catalog.models.items import Item, Purpose
 from catalog.models.questions import Guideline, Question
+from catalog.models.recordings import Extraction, Recording
 from catalog.models.versions import Connection, GoldScore, ModelVersion, Release, ScoreFile, SignOff
 from catalog.models.words import MaskerCheck, WordList
 
 __all__ = [
     "Connection",
     "Dataset",
+    "Extraction",
     "GoldScore",
     "Guideline",
     "Item",
@@ -14,6 +16,7 @@ __all__ = [
     "ModelVersion",
     "Purpose",
     "Question",
+    "Recording",
     "Release",
     "Row",
     "ScoreFile",
