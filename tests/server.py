@@ -35,6 +35,13 @@ def database_url(name):
     return f"{os.environ['TEST_DATABASE_URL'].rpartition('/')[0]}/{name}"
 
 
+def children(process):
+    """The id of each process that it started, by its command line."""
+    listing = subprocess.run(["ps", "-A", "-ww", "-o", "ppid=,pid=,args="], capture_output=True, text=True)
+    rows = (line.split(maxsplit=2) for line in listing.stdout.splitlines())
+    return {command: int(pid) for parent, pid, command in rows if int(parent) == process}
+
+
 def alive(group):
     listing = subprocess.run(
         ["ps", "-A", "-o", "pgid=,stat="], capture_output=True, text=True, check=True
@@ -86,12 +93,7 @@ class Site:
         return link
 
     def children(self):
-        """The id of each process that it started, by its command line."""
-        listing = subprocess.run(
-            ["ps", "-A", "-ww", "-o", "ppid=,pid=,args="], capture_output=True, text=True
-        )
-        rows = (line.split(maxsplit=2) for line in listing.stdout.splitlines())
-        return {command: int(pid) for parent, pid, command in rows if int(parent) == self.process.pid}
+        return children(self.process.pid)
 
     def stop(self):
         if self.process and self.process.poll() is None:

@@ -7,6 +7,8 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 
 import requests
+from django.db import transaction
+from django.db.models import F
 
 from accounts.models import Event
 from annotation.models import Gate, Label, Turn
@@ -17,7 +19,7 @@ from evenhand.backups.writing import snapshot
 from evenhand.verifying import verify
 from jobs.models import ACTIVE, Job
 from tests.cast import PASSWORD, csv_file
-from tests.server import wait_for
+from tests.server import children, wait_for
 
 RESULTS = {
     "freeze:": Dataset.objects.filter(kind="training"),
@@ -54,6 +56,22 @@ class Team:
         """kill -9 one of the site's processes. The web server answers from a child, so its group goes too."""
         (pid,) = (pid for command, pid in self.site.children().items() if part in command)
         (os.killpg if part == "granian" else os.kill)(pid, signal.SIGKILL)
+
+    def kill_with_its_worker(self, job):
+        """kill -9 a running job and its worker, as when their machine is lost.
+
+        Left alive, the job's process may finish by itself. Its row is held so that it cannot do so meanwhile.
+        """
+        with transaction.atomic():
+            assert Job.objects.filter(pk=job.pk, state="running").update(progress=F("progress"))
+            (worker,) = (
+                pid for command, pid in self.site.children().items() if f"--queues {job.queue}" in command
+            )
+            (process,) = (
+                pid for command, pid in children(worker).items() if f"jobs.process {job.pk} " in command
+            )
+            for pid in worker, process:
+                os.kill(pid, signal.SIGKILL)
 
     def answers(self):
         with suppress(requests.RequestException):

@@ -66,7 +66,7 @@ class Faults:
         job = under_way(
             wait_for(Job.objects.filter(key__startswith="masks:", state__in=["queued", "running"]).last)
         )
-        team.kill(f"--queues {job.queue}")
+        team.kill_with_its_worker(job)
         assert (ended(job).state, ended(job).losses > 0) == ("done", True)
 
     def test_a_download_is_cut_short_and_then_the_worker_is_killed_during_training(self, team):
@@ -77,13 +77,19 @@ class Faults:
         team.hub.cutting = False
         team.admin.send_to(f"/jobs/{job.pk}/retry/")
         wait_for(Job.objects.filter(pk=job.pk, state="running", progress__gte=0.05).exists)
-        team.kill("--queues heavy")
+        team.kill_with_its_worker(job)
         assert (ended(job).state, ended(job).losses > 0) == ("done", True)
 
     def test_the_worker_is_killed_during_an_audit(self, team):
         job = under_way(team.audit())
-        team.kill("--queues heavy")
+        team.kill_with_its_worker(job)
         assert (ended(job).state, ended(job).losses > 0) == ("done", True)
+
+    def test_an_audit_outlives_its_worker(self, team):
+        """It races the attempt that replaces it. Either may win, and only one does."""
+        job = under_way(team.audit())
+        team.kill("--queues heavy")
+        assert ended(job).state == "done"
 
     def test_a_message_is_delivered_twice(self, team):
         job = team.audit()
