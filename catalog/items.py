@@ -10,9 +10,11 @@ from django.db.models import Max
 
 from accounts.models import Project
 from catalog.bulk import chunks, insert
+from catalog.groups import take_in
 from catalog.models import Item, Purpose
 from engine.errors import BadInput
 from engine.formats import Entry
+from engine.formats.rows import Value, identity, readable
 from engine.language import names, templates
 from engine.learning.families import family_key
 
@@ -28,6 +30,7 @@ class Draft(NamedTuple):
     family: str
     groups: dict[str, str]
     kind: str = Item.Kind.TEXT.value
+    values: dict[str, Value] | None = None
 
 
 def item_key(source_id: str, text: str) -> str:
@@ -37,6 +40,8 @@ def item_key(source_id: str, text: str) -> str:
 
 def draft_item(entry: Entry, purpose: str) -> Draft:
     """A template gets a name and pronouns, so that raters cannot tell what it is for."""
+    if entry.values is not None:
+        return draft_row(entry.id, entry.values, entry.groups, purpose)
     text, template, key = entry.text, "", item_key(entry.id, entry.text)
     try:
         parsed = templates.parse(text) if "<" in text else None
@@ -45,6 +50,13 @@ def draft_item(entry: Entry, purpose: str) -> Draft:
     if parsed and (parsed.has_name or parsed.has_pronoun):
         text, template = parsed.render(*names.any_person(random.Random(key))), text
     return Draft(key, entry.id, text, template, purpose, family_key(entry.text), entry.groups)
+
+
+def draft_row(source_id: str, values: dict[str, Value], groups: dict[str, str], purpose: str) -> Draft:
+    """Rows with the same features are a family, whatever their ids and groups."""
+    same = identity(values)
+    key, family = item_key(source_id, same), item_key("", same)
+    return Draft(key, source_id, readable(values), "", purpose, family, groups, Item.Kind.ROW.value, values)
 
 
 def store_items(
@@ -61,6 +73,8 @@ def store_items(
     matches = [draft for row in adopt if (draft := drafts[row]).key in ids]
     for purpose in (Purpose.GOLD, Purpose.AUDIT):
         reserve([ids[draft.key] for draft in matches if draft.purpose == purpose], purpose)
+    new = {draft.key: draft for draft in drafts.values() if draft.key not in ids}.values()
+    take_in(project, (draft.groups for draft in new))
     rows = [
         (
             d.key,
@@ -71,8 +85,9 @@ def store_items(
             d.family,
             json.dumps(d.groups) if d.groups else "{}",
             d.kind,
+            None if d.values is None else json.dumps(d.values),
         )
-        for d in {draft.key: draft for draft in drafts.values() if draft.key not in ids}.values()
+        for d in new
     ]
     insert(Item, Draft._fields, rows, project=project.pk)
     ids.update(project.items.filter(pk__gt=last).values_list("key", "pk"))

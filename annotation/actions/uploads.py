@@ -75,7 +75,7 @@ def upload(
     project = question.project
     require(actor, Permission.ADMINISTER, project)
     questions = batches.asked_together(question, also)
-    if any(not entry.text for entry in sheet.items):
+    if any(not entry.text and entry.values is None for entry in sheet.items):
         raise BadInput("The file has no column of texts. Say which column holds them, or name it `text`.")
     if not queue and (purpose != Purpose.TRAINING or into or also):
         raise Refused("Only training texts can be kept for later. Choose their questions with each batch.")

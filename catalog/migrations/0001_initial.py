@@ -344,6 +344,80 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Grouping",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("self_reported", "self-reported"),
+                            ("perceived", "perceived"),
+                            ("mixed", "partly self-reported, partly perceived"),
+                            ("unstated", "source not stated"),
+                        ],
+                        default="unstated",
+                        max_length=20,
+                    ),
+                ),
+                ("used", models.BooleanField(default=True, help_text="Whether datasets and audits take it.")),
+                (
+                    "combine",
+                    models.CharField(
+                        choices=[("mode", "The commonest answer"), ("mean", "The mean, as for age")],
+                        default="mode",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "crossing",
+                    models.JSONField(default=list, help_text="The names of the groupings that it crosses."),
+                ),
+                (
+                    "bins",
+                    models.JSONField(
+                        default=list, help_text="Rising numbers. Each is the lowest of the band above."
+                    ),
+                ),
+                (
+                    "merges",
+                    models.JSONField(default=dict, help_text="A new name for each value that has one."),
+                ),
+                (
+                    "others",
+                    models.CharField(
+                        blank=True,
+                        help_text="The name of every known value that `merges` leaves out.",
+                        max_length=200,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="groupings",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "question",
+                    models.OneToOneField(
+                        help_text="Where people rate it.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="grouping",
+                        to="catalog.question",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="dataset",
             name="question",
@@ -707,6 +781,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="guideline",
             constraint=models.UniqueConstraint(fields=("question", "version"), name="guideline_version_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="grouping",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="grouping_named_once"),
         ),
         migrations.AddConstraint(
             model_name="wordlist",

@@ -1,4 +1,5 @@
 from catalog.models.datasets import Dataset, Row
+from catalog.models.groups import Grouping
 from catalog.models.items import Item, Purpose
 from catalog.models.questions import Guideline, Question
 from catalog.models.recordings import Extraction, Recording
@@ -10,6 +11,7 @@ __all__ = [
     "Dataset",
     "Extraction",
     "GoldScore",
+    "Grouping",
     "Guideline",
     "Item",
     "MaskerCheck",

@@ -30,7 +30,7 @@ class Item(models.Model):
         max_length=32, help_text="Shared with its duplicates. A freeze joins families that mask alike."
     )
 
-    SEALED = ("project_id", "kind", "key", "source_id", "text", "template", "groups")
+    SEALED = ("project_id", "kind", "key", "source_id", "text", "template", "values", "groups")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_stored_once")]

@@ -9,13 +9,17 @@ NOT_PEOPLE = ("model", "simulation")
 
 
 class Entry(NamedTuple):
-    """An item. Its id or its text is "" when the file has none; only Evenhand's export gives a purpose."""
+    """An item. Its id or its text is "" when the file has none; only Evenhand's export gives a purpose.
+
+    A table row has `values`: see `engine.formats.rows`.
+    """
 
     id: str
     text: str
     where: str
     groups: dict[str, str]
     purpose: str = ""
+    values: dict[str, float | str | None] | None = None
 
 
 class Vote(NamedTuple):

@@ -1,0 +1,57 @@
+"""The groups that items were imported with, and the groupings that stand for them."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from django.db.models import Count, TextField
+from django.db.models.functions import Cast
+
+from accounts.models import Project
+from catalog.models import Grouping
+from engine.errors import BadInput
+from engine.formats import fold
+from engine.formats.spelling import quoted
+
+MOST_GROUPINGS = 100
+
+
+def imported_values(project: Project) -> dict[str, Counter[str]]:
+    """For each imported grouping, the number of items with each value."""
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    alike = project.items.values_list(Cast("groups", TextField())).annotate(Count("pk")).order_by()
+    for groups, items in alike:
+        for name, value in json.loads(groups).items():
+            found[name][value] += items
+    return dict(found)
+
+
+def take_in(project: Project, arriving: Iterable[dict[str, str]]) -> None:
+    """Make a grouping for each new name among items' groups, and respell their values as earlier files did.
+
+    Call it with the project locked.
+    """
+    arriving = [groups for groups in arriving if groups]
+    if not arriving:
+        return
+    names = list(dict.fromkeys(name for groups in arriving for name in groups))
+    existing = {fold(each.name): each for each in project.groupings.all()}
+    for name in names:
+        if fold(name) in existing and not existing[fold(name)].imported:
+            raise BadInput(
+                f"The project's grouping {quoted(name)} is rated or crossed, so a file cannot fill it. "
+                'Head the column with another name, as in "group:stated gender".'
+            )
+    new = [Grouping(project=project, name=name) for name in names if fold(name) not in existing]
+    if len(existing) + len(new) > MOST_GROUPINGS:
+        raise BadInput(
+            f"A project may have at most {MOST_GROUPINGS} groupings. Read fewer columns as groups."
+        )
+    Grouping.objects.bulk_create(new)
+    for name, values in imported_values(project).items() if len(new) < len(names) else ():
+        usual = {fold(value): value for value in values}
+        given = {groups[name] for groups in arriving if name in groups}
+        respelt = {value: usual[fold(value)] for value in given - {*values} if fold(value) in usual}
+        for groups in arriving if respelt else ():
+            if groups.get(name) in respelt:
+                groups[name] = respelt[groups[name]]
