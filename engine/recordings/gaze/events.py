@@ -1,0 +1,85 @@
+"""From a face's readings over time to the runs that stand out from the speaker's own habit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.recordings.results import GAZE_FEATURES, GazeEvent
+
+LEAST_SECONDS = 0.3
+DEVIATIONS = 3.5
+# The least limits, for a speaker who hardly moves: rough degrees across and down, and the log of size.
+FLOORS = np.array([9.0, 6.0, 0.07])
+DIRECTIONS = (("left", "right"), ("up", "down"), ("away", "towards"))
+# A turned head is an event even if the eyes turn back: they undo at most this share of it.
+MOST_UNDONE = 0.5
+# What one unit of movement on the row's axis can add, in error, to the reading on the column's.
+CROSSTALK = np.array([[0, 0.25, 0.003], [0.25, 0, 0.003], [0, 0, 0]])
+# A look that wavers at the limit is one event until it falls under this share of the limit.
+RELEASE = 0.7
+# Eyes are shut under this share of their usual opening, and the lids mislead for a moment either side.
+SHUT = 0.55
+LID_SECONDS = 0.1
+# Containers round their times to the millisecond.
+ROUNDING = 0.002
+
+
+def limits(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """How far from its median each of the three columns must go."""
+    robust_deviation = 1.4826 * _median(np.abs(values - _median(values, weights)), weights)
+    return np.maximum(DEVIATIONS * robust_deviation, FLOORS)
+
+
+def find_events(edges: np.ndarray, readings: np.ndarray) -> tuple[GazeEvent, ...]:
+    """Row n of `readings` holds from edges[n] to edges[n + 1]. It is a `Reading`, or NaN with no face."""
+    seen = ~np.isnan(readings[:, 0])
+    weights = np.diff(edges)
+    moved = readings - _median(readings[seen], weights[seen])
+    head, eyes, size = moved[:, 0:2], moved[:, 2:4], moved[:, 4]
+    eyes = _bridged(eyes, _blinking(edges, readings[:, 5], seen))
+    both, least = head + eyes, head * (1 - MOST_UNDONE)
+    looks = np.column_stack([np.where(np.abs(both) > np.abs(least), both, least), size])
+    looks -= _median(looks[seen], weights[seen])
+    error = np.abs(np.column_stack([np.maximum(np.abs(head), np.abs(both)), size])) @ CROSSTALK
+    scores = _bridged(looks / np.maximum(limits(looks[seen], weights[seen]), FLOORS + error), ~seen)
+    events = [
+        GazeEvent(feature, round(start, 3), round(end, 3), direction)
+        for feature, directions, score in zip(GAZE_FEATURES, DIRECTIONS, scores.T, strict=True)
+        for direction, sign in zip(directions, (-1, 1), strict=True)
+        for start, end in _excursions(edges, sign * score)
+    ]
+    return tuple(sorted(events, key=lambda event: event.start))
+
+
+def _median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """By time, not by frame: a variable frame rate spends its frames on movement."""
+    return np.quantile(values, 0.5, axis=0, weights=weights, method="inverted_cdf")
+
+
+def _runs(flags: np.ndarray) -> np.ndarray:
+    """Each run's first index, and the index after its last."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _blinking(edges: np.ndarray, openness: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    blinking = np.zeros_like(seen)
+    for first, after in _runs(openness < SHUT * _median(openness[seen], np.diff(edges)[seen])):
+        start, end = np.searchsorted(edges, [edges[first] - LID_SECONDS, edges[after] + LID_SECONDS])
+        blinking[start:end] = True
+    return blinking & seen
+
+
+def _bridged(values: np.ndarray, unknown: np.ndarray) -> np.ndarray:
+    """Fill each unknown stretch with what both its sides agree on, so it neither makes nor splits a run."""
+    padded = np.pad(np.nan_to_num(values), ((1, 1), (0, 0)))
+    for first, after in _runs(unknown):
+        before, later = padded[first], padded[after + 1]
+        padded[first + 1 : after + 1] = np.median([before, later, np.zeros_like(before)], axis=0)
+    return padded[1:-1]
+
+
+def _excursions(edges: np.ndarray, score: np.ndarray) -> Iterator[tuple[float, float]]:
+    for first, after in _runs(score > RELEASE):
+        beyond = edges[first + _runs(score[first:after] > 1)]
+        if np.any(np.diff(beyond) >= LEAST_SECONDS - ROUNDING):
+            yield float(beyond[0, 0]), float(beyond[-1, 1])

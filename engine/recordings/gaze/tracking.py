@@ -1,0 +1,173 @@
+"""Takes a recording's frames one at a time, and reads as few of them as the rule for events allows.
+
+A run of 0.3 s cannot fall between two readings 0.3 s apart. So frames are read at that pace, and those in
+between only where two readings differ, by halving, to find when the change came.
+"""
+
+from array import array
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import VideoReformatter
+from PIL import Image
+
+from engine.recordings.gaze import events, faces
+from engine.recordings.gaze.faces import Reading
+from engine.recordings.gaze.networks import Mesh, Networks
+from engine.recordings.results import Gaze
+
+STRIDE_SECONDS = events.LEAST_SECONDS + events.ROUNDING
+FINEST_SECONDS = 0.07
+# Frames wait unconverted until their stride ends. Fewer are kept of large ones, to bound the memory.
+CLOSEST_FRAMES_SECONDS = 0.03
+FULL_RATE_PIXELS = 1920 * 1080
+LONGEST_SIDE = 1280
+# Two readings differ if they are this share of the limit apart, judged on the last minute.
+CHANGE = 0.6
+RECENT_READINGS = 200
+COUNT_FACES_SECONDS = 2.0
+# A face under this share of the largest one's width is in the background.
+BACKGROUND = 0.5
+MOST_CROWDED = 0.25
+LEAST_FOUND = 0.5
+LEAST_FACE_SECONDS = 1.0
+
+NO_FRAMES = "The picture has no frames."
+NO_FACE = "No face was found in the picture."
+SEVERAL_FACES = "Several faces are in the picture, so the speaker's cannot be told from the others."
+SELDOM = "A face was found in only {:.0%} of the picture's time. Gaze needs {:.0%}."
+BRIEF = (
+    f"A face was in view for less than {LEAST_FACE_SECONDS:g} s, too short to tell where it usually looks."
+)
+
+_NOTHING = Reading(*[np.nan] * len(Reading._fields))
+
+
+@dataclass
+class _Frame:
+    seconds: float
+    source: VideoFrame
+    reading: Reading | None = None  # None until it is read.
+    mesh: Mesh | None = None
+
+
+class Tracker:
+    """`add` each decoded frame in order, then `finish`. Models are loaded at the first frame."""
+
+    def __init__(self) -> None:
+        self._stride: list[_Frame] = []  # The last frame read, then those that wait.
+        self._times, self._readings = array("d"), array("d")
+        self._recent: deque[np.ndarray] = deque(maxlen=RECENT_READINGS)
+        self._converter = VideoReformatter()
+        self._counted_at = -np.inf
+        self._counts = self._crowded = 0
+
+    @cached_property
+    def _networks(self) -> Networks:
+        return Networks()
+
+    def add(self, seconds: float, frame: VideoFrame) -> None:
+        """`frame` is as decoded: any size, pixel format and rotation."""
+        if not self._stride:
+            self._stride = [_Frame(seconds, frame)]
+            self._read(self._stride[0], None)
+            return
+        largeness = np.clip(frame.width * frame.height / FULL_RATE_PIXELS, 1, 8)
+        if seconds - self._stride[-1].seconds < CLOSEST_FRAMES_SECONDS * largeness:
+            return
+        if seconds - self._stride[0].seconds > STRIDE_SECONDS:
+            self._end_stride()
+        self._stride.append(_Frame(seconds, frame))
+
+    def finish(self) -> Gaze:
+        if not self._stride:
+            return Gaze.unmeasured(NO_FRAMES)
+        self._end_stride()
+        last = self._stride[0]
+        times = np.append(self._times, last.seconds)
+        readings = np.append(self._readings, last.reading or _NOTHING).reshape(len(times), -1)
+        edges = np.append(times, times[-1] + (np.median(np.diff(times)) if self._times else FINEST_SECONDS))
+        seen = ~np.isnan(readings[:, 0])
+        found = float(np.average(seen, weights=np.diff(edges)))
+        crowded = self._crowded / max(self._counts, 1)
+        quality = {"face_found": found * (1 - crowded)}
+        if seen.any():
+            quality["eye_pixels"] = float(np.median(readings[seen, -1]))
+        if reason := _why_not(found, crowded, edges[-1] - edges[0]):
+            return Gaze(reasons=Gaze.unmeasured(reason).reasons, quality=quality)
+        return Gaze(events.find_events(edges, readings), quality=quality)
+
+    def _end_stride(self) -> None:
+        frames = self._stride
+        if len(frames) < 2:
+            return
+        self._read(frames[-1], frames[0])
+        if frames[-1].mesh and frames[-1].reading:
+            self._recent.append(_look(frames[-1].reading))
+        recent = np.array(self._recent)
+        self._refine(frames, events.limits(recent, np.ones(len(recent))) if self._recent else events.FLOORS)
+        read = [index for index, frame in enumerate(frames) if frame.reading]
+        for first, last in pairwise(read):
+            for index in range(first, last):
+                nearest = frames[first if index - first <= last - index else last]
+                self._times.append(frames[index].seconds)
+                self._readings.extend(nearest.reading or _NOTHING)
+        self._stride = frames[-1:]
+
+    def _refine(self, frames: list[_Frame], limits: np.ndarray) -> None:
+        first, middle, last = frames[0], len(frames) // 2, frames[-1]
+        if len(frames) > 2 and last.seconds - first.seconds > FINEST_SECONDS and _differ(first, last, limits):
+            self._read(frames[middle], first if first.mesh else last)
+            self._refine(frames[: middle + 1], limits)
+            self._refine(frames[middle:], limits)
+
+    def _read(self, frame: _Frame, neighbour: _Frame | None) -> None:
+        picture, mesh = self._picture(frame.source), None
+        if neighbour and neighbour.mesh:
+            mesh = faces.follow(self._networks, picture, neighbour.mesh.square)
+        due = frame.seconds - self._counted_at >= COUNT_FACES_SECONDS
+        if due or not mesh:
+            found = faces.find(self._networks, picture, known=mesh)
+            found = [face for face in found if face.square.side >= BACKGROUND * found[0].square.side]
+            # Among equals, stay with the face that was being followed.
+            mesh = next((face for face in found if face is mesh), found[0] if found else None)
+            if due and found:
+                self._counted_at = frame.seconds
+                self._counts += 1
+                self._crowded += len(found) > 1
+        frame.mesh = mesh
+        frame.reading = faces.read(self._networks, picture, mesh) if mesh else _NOTHING
+
+    def _picture(self, frame: VideoFrame) -> Image.Image:
+        shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
+        size = (max(round(frame.width * shrink), 1), max(round(frame.height * shrink), 1))
+        plane = self._converter.reformat(frame, *size, format="rgb0", interpolation="AREA").planes[0]
+        picture = Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
+        return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
+
+
+def _look(reading: Reading) -> np.ndarray:
+    return np.array([reading.head_x + reading.eyes_x, reading.head_y + reading.eyes_y, reading.size])
+
+
+def _differ(one: _Frame, other: _Frame, limits: np.ndarray) -> bool:
+    if not (one.mesh and other.mesh and one.reading and other.reading):
+        return bool(one.mesh) != bool(other.mesh)
+    change = Reading(*np.subtract(one.reading, other.reading))
+    head = np.array([change.head_x, change.head_y, 0]) * (1 - events.MOST_UNDONE)
+    narrower, wider = sorted([one.reading.openness, other.reading.openness])
+    return narrower < events.SHUT * wider or bool(np.any(np.abs([_look(change), head]) > CHANGE * limits))
+
+
+def _why_not(found: float, crowded: float, seconds: float) -> str:
+    if not found:
+        return NO_FACE
+    if crowded > MOST_CROWDED:
+        return SEVERAL_FACES
+    if found < LEAST_FOUND:
+        return SELDOM.format(np.floor(found * 100) / 100, LEAST_FOUND)
+    return BRIEF if found * seconds < LEAST_FACE_SECONDS else ""
