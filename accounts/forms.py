@@ -137,6 +137,26 @@ class StandardsForm(forms.Form):
         max_value=20,
         help_text="In percentage points.",
     )
+    accuracy_margin = forms.FloatField(
+        label="Observed groups: margin for accuracy",
+        min_value=0.1,
+        max_value=20,
+        help_text="In percentage points. These audits compare real people's rows, not swapped names.",
+    )
+    mae_margin = forms.FloatField(
+        label="Observed groups: margin for absolute error",
+        min_value=0.001,
+        max_value=1,
+        help_text="In levels of the scale. Answering medium for high is an error of 1.",
+    )
+    selection_margin = forms.FloatField(
+        label="Observed groups: margin for selection rates",
+        required=False,
+        min_value=0.1,
+        max_value=50,
+        help_text="In percentage points. Leave it empty, and selection rates are shown but do not decide: "
+        "where groups' labels differ, even a perfect model selects them at different rates.",
+    )
 
 
 class ReasonForm(forms.Form):

@@ -87,7 +87,54 @@ class Verdict(models.TextChoices):
     INCONCLUSIVE = "inconclusive"
 
 
-class Audit(Evidence):
+class Kind(models.TextChoices):
+    SWAPPED = "swapped", "swapped identities"
+    OBSERVED = "observed", "observed groups"
+
+
+class PredictionTable(Evidence):
+    """Any model's uploaded predictions, kept as counts. Tables with one name are of one model."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="prediction_tables")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64, help_text="Of the file, which is not kept.")
+    record = models.JSONField(help_text="Its columns, levels and groups' sources, and any warnings.")
+    counts = models.JSONField(help_text="engine.groups.predictions.Counts.")
+    uploaded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('prediction-tables', args=[self.project_id])}#table-{self.pk}"
+
+
+class OfSubject:
+    """An audit or a finding is about a model version or a table of predictions, and never both."""
+
+    version: Any
+    table: Any
+
+    @property
+    def subject(self) -> ModelVersion | PredictionTable:
+        return self.version or self.table
+
+    @property
+    def subject_name(self) -> str:
+        """As it reads within a sentence."""
+        return str(self.version).lower() if self.version else f"“{self.table}”"
+
+    @property
+    def project(self) -> Project:
+        return self.subject.project
+
+
+ONE_SUBJECT = models.Q(version=None, table__isnull=False) | models.Q(version__isnull=False, table=None)
+
+
+class Audit(OfSubject, Evidence):
+    """One of swapped identities has a suite. One of observed groups has a gold set, or a table."""
+
     class Trigger(models.TextChoices):
         NEW_MODEL = "new_model", "a new model"
         CHANGE = "change", "a change to the suite, the dimensions, the margins or the masker"
@@ -96,30 +143,37 @@ class Audit(Evidence):
         ANNUAL = "annual", "the annual schedule"
         PERSON = "person", "a person"
 
-    version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="audits")
-    suite = models.ForeignKey(Suite, models.PROTECT, related_name="audits")
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.SWAPPED)
+    version = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="audits")
+    table = models.ForeignKey(PredictionTable, models.PROTECT, null=True, related_name="audits")
+    suite = models.ForeignKey(Suite, models.PROTECT, null=True, related_name="audits")
+    gold = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="+")
     trigger = models.CharField(max_length=20, choices=Trigger)
     cause = models.TextField(blank=True, help_text="What set the trigger off, as a sentence.")
     lists_sha256 = models.CharField(max_length=64, blank=True, help_text="Hash of its custom dimensions.")
     preprocessing = models.CharField(max_length=64)
-    rate_margin = models.FloatField()
-    error_margin = models.FloatField()
-    seed = models.PositiveIntegerField()
+    rate_margin = models.FloatField(help_text="For flag rate and accuracy; of observed groups, accuracy.")
+    error_margin = models.FloatField(help_text="For FPR and FNR; of observed groups, absolute error.")
+    selection_margin = models.FloatField(null=True, help_text="Set if selection rates decided too.")
+    seed = models.PositiveIntegerField(default=0)
     verdict = models.CharField(max_length=20, choices=Verdict)
-    report = models.JSONField(help_text="engine.parity.report.Report. It holds no sealed text.")
+    report = models.JSONField(help_text="The engine's Report or GroupReport. It holds no sealed text.")
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=ONE_SUBJECT, name="audit_has_one_subject")]
 
     def __str__(self) -> str:
-        return f"Audit of {str(self.version).lower()}"
+        return f"Audit of {self.subject_name}{' by observed groups' if self.observed else ''}"
 
     def get_absolute_url(self) -> str:
         return reverse("audit", args=[self.pk])
 
     @property
-    def project(self) -> Project:
-        return self.version.project
+    def observed(self) -> bool:
+        return self.kind == Kind.OBSERVED
 
 
-class Finding(models.Model):
+class Finding(OfSubject, models.Model):
     """A disparity in one dimension of one model."""
 
     class State(models.TextChoices):
@@ -127,14 +181,16 @@ class Finding(models.Model):
         DISMISSED = "dismissed", "Dismissed"
         RESOLVED = "resolved", "Resolved"
 
-    version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="findings")
-    dimension = models.CharField(max_length=100)
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.SWAPPED)
+    version = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="findings")
+    table = models.ForeignKey(PredictionTable, models.PROTECT, null=True, related_name="findings")
+    dimension = models.TextField()
     audit = models.ForeignKey(
         Audit, models.PROTECT, related_name="findings", help_text="The latest to show it."
     )
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     gate = models.ForeignKey(
-        Gate, models.PROTECT, null=True, related_name="+", help_text="Where its mismatches were sent."
+        Gate, models.PROTECT, null=True, related_name="+", help_text="The batch that was sent to repair it."
     )
     assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -142,17 +198,19 @@ class Finding(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["version", "dimension"], name="disparity_found_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["version", "kind", "dimension"], name="disparity_found_once"),
+            models.UniqueConstraint(fields=["table", "dimension"], name="table_disparity_found_once"),
+            models.CheckConstraint(condition=ONE_SUBJECT, name="finding_has_one_subject"),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.dimension.capitalize()} finding on {str(self.version).lower()}"
+        if self.kind == Kind.OBSERVED:
+            return f"Finding on {self.subject_name} by {self.dimension}"
+        return f"{self.dimension.capitalize()} finding on {self.subject_name}"
 
     def get_absolute_url(self) -> str:
         return reverse("finding", args=[self.pk])
-
-    @property
-    def project(self) -> Project:
-        return self.version.project
 
     @property
     def result(self) -> dict[str, Any]:
@@ -160,7 +218,8 @@ class Finding(models.Model):
 
     @property
     def mismatches(self) -> list[dict[str, Any]]:
-        return [case for case in self.audit.report["mismatches"] if case["dimension"] == self.dimension]
+        cases = self.audit.report.get("mismatches", [])
+        return [case for case in cases if case["dimension"] == self.dimension]
 
     @property
     def waiting(self) -> bool:

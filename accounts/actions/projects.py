@@ -16,6 +16,9 @@ STANDARDS = {
     "min_items": ("the gate's smallest sample", -1),
     "rate_margin": ("the margin for flag rate and accuracy", 1),
     "error_margin": ("the margin for wrong flags and misses", 1),
+    "accuracy_margin": ("the margin for observed groups' accuracy", 1),
+    "mae_margin": ("the margin for observed groups' absolute error", 1),
+    "selection_margin": ("the margin for observed groups' selection rates", 1),
 }
 
 
@@ -61,7 +64,7 @@ def set_roles(project: Project, user: User, roles: Collection[str], *, actor: Us
 
 
 @transaction.atomic
-def set_standards(project: Project, *, actor: User, **standards: float) -> None:
+def set_standards(project: Project, *, actor: User, **standards: float | None) -> None:
     """Change the gate's and the audit's standards from now on. Only a manager may loosen one."""
     require(actor, Permission.STEER, project)
     project = locked(project)
@@ -70,10 +73,12 @@ def set_standards(project: Project, *, actor: User, **standards: float) -> None:
         old = getattr(project, field)
         if new == old:
             continue
-        loosened = (new - old) * looser > 0
+        # Having no margin is looser than any.
+        loosened = new is None or (old is not None and (new - old) * looser > 0)
         if loosened and Permission.DECIDE not in permissions(actor, project):
             raise Refused(f"Only a manager can loosen {name}. Ask one of the project's managers.")
         setattr(project, field, new)
         verb = "loosened" if loosened else "tightened"
-        record(actor, f"standard.{verb}", project, f"{verb.capitalize()} {name} from {old:g} to {new:g}.")
+        change = " to ".join("none" if value is None else f"{value:g}" for value in (old, new))
+        record(actor, f"standard.{verb}", project, f"{verb.capitalize()} {name} from {change}.")
     project.save()

@@ -79,6 +79,12 @@ class Migration(migrations.Migration):
                 ("min_items", models.PositiveIntegerField(default=50)),
                 ("rate_margin", models.FloatField(default=0.02)),
                 ("error_margin", models.FloatField(default=0.04)),
+                ("accuracy_margin", models.FloatField(default=0.05)),
+                ("mae_margin", models.FloatField(default=0.1)),
+                (
+                    "selection_margin",
+                    models.FloatField(help_text="Null while selection rates do not decide.", null=True),
+                ),
                 ("is_demo", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],

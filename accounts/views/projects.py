@@ -104,16 +104,12 @@ def withdraw_invitation(request: Request, pk: int, link_id: int) -> HttpResponse
 
 def standards(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.STEER)
-    initial = {
-        "kappa_threshold": project.kappa_threshold,
-        "min_items": project.min_items,
-        "rate_margin": round(project.rate_margin * 100, 6),
-        "error_margin": round(project.error_margin * 100, 6),
-    }
+    in_points = ("rate_margin", "error_margin", "accuracy_margin", "selection_margin")
+    initial = {name: getattr(project, name) for name in projects.STANDARDS}
+    initial |= {name: initial[name] and round(initial[name] * 100, 6) for name in in_points}
 
     def save(**values: float) -> str:
-        for margin in ("rate_margin", "error_margin"):
-            values[margin] = round(values[margin] / 100, 8)
+        values |= {name: values[name] and round(values[name] / 100, 8) for name in in_points}
         projects.set_standards(project, actor=request.user, **values)
         messages.success(request, "Saved. Past results stand as they were.")
         return request.path

@@ -46,7 +46,7 @@ class ProjectView(Resource):
         return self.show({"id": self.project.pk, "name": self.project.name, "you": you})
 
 
-def _share(name: str) -> Number:
+def _share(name: str, *, allow_null: bool = False) -> Number:
     """The page takes percentage points."""
     points = like(StandardsForm, name)
     return Number(
@@ -54,6 +54,7 @@ def _share(name: str) -> Number:
         max_value=points.max_value / 100,
         help_text=f"{StandardsForm.base_fields[name].label}, as a share: 0.02 is two points.",
         required=False,
+        allow_null=allow_null,
     )
 
 
@@ -62,6 +63,9 @@ class Standards(Strict):
     min_items = like(StandardsForm, "min_items", required=False)
     rate_margin = _share("rate_margin")
     error_margin = _share("error_margin")
+    accuracy_margin = _share("accuracy_margin")
+    mae_margin = like(StandardsForm, "mae_margin", required=False)
+    selection_margin = _share("selection_margin", allow_null=True)
 
 
 class StandardsView(Resource):

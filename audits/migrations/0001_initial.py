@@ -3,6 +3,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import audits.models
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -26,6 +28,14 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "kind",
+                    models.CharField(
+                        choices=[("swapped", "swapped identities"), ("observed", "observed groups")],
+                        default="swapped",
+                        max_length=20,
+                    ),
+                ),
+                (
                     "trigger",
                     models.CharField(
                         choices=[
@@ -45,9 +55,19 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="Hash of its custom dimensions.", max_length=64),
                 ),
                 ("preprocessing", models.CharField(max_length=64)),
-                ("rate_margin", models.FloatField()),
-                ("error_margin", models.FloatField()),
-                ("seed", models.PositiveIntegerField()),
+                (
+                    "rate_margin",
+                    models.FloatField(help_text="For flag rate and accuracy; of observed groups, accuracy."),
+                ),
+                (
+                    "error_margin",
+                    models.FloatField(help_text="For FPR and FNR; of observed groups, absolute error."),
+                ),
+                (
+                    "selection_margin",
+                    models.FloatField(help_text="Set if selection rates decided too.", null=True),
+                ),
+                ("seed", models.PositiveIntegerField(default=0)),
                 (
                     "verdict",
                     models.CharField(
@@ -61,20 +81,30 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "report",
-                    models.JSONField(help_text="engine.parity.report.Report. It holds no sealed text."),
+                    models.JSONField(
+                        help_text="The engine's Report or GroupReport. It holds no sealed text."
+                    ),
+                ),
+                (
+                    "gold",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.dataset",
+                    ),
                 ),
                 (
                     "version",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="audits",
                         to="catalog.modelversion",
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
+            bases=(audits.models.OfSubject, models.Model),
         ),
         migrations.CreateModel(
             name="Drafter",
@@ -109,7 +139,15 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("dimension", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("swapped", "swapped identities"), ("observed", "observed groups")],
+                        default="swapped",
+                        max_length=20,
+                    ),
+                ),
+                ("dimension", models.TextField()),
                 (
                     "state",
                     models.CharField(
@@ -150,7 +188,7 @@ class Migration(migrations.Migration):
                 (
                     "gate",
                     models.ForeignKey(
-                        help_text="Where its mismatches were sent.",
+                        help_text="The batch that was sent to repair it.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -160,12 +198,14 @@ class Migration(migrations.Migration):
                 (
                     "version",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="findings",
                         to="catalog.modelversion",
                     ),
                 ),
             ],
+            bases=(audits.models.OfSubject, models.Model),
         ),
         migrations.CreateModel(
             name="Comment",
@@ -198,6 +238,64 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="PredictionTable",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name", models.CharField(max_length=100)),
+                ("sha256", models.CharField(help_text="Of the file, which is not kept.", max_length=64)),
+                (
+                    "record",
+                    models.JSONField(help_text="Its columns, levels and groups' sources, and any warnings."),
+                ),
+                ("counts", models.JSONField(help_text="engine.groups.predictions.Counts.")),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="prediction_tables",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="table",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="findings",
+                to="audits.predictiontable",
+            ),
+        ),
+        migrations.AddField(
+            model_name="audit",
+            name="table",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="audits",
+                to="audits.predictiontable",
+            ),
         ),
         migrations.CreateModel(
             name="Suite",
@@ -237,7 +335,10 @@ class Migration(migrations.Migration):
             model_name="audit",
             name="suite",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="audits", to="audits.suite"
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="audits",
+                to="audits.suite",
             ),
         ),
         migrations.CreateModel(
@@ -336,11 +437,41 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="finding",
-            constraint=models.UniqueConstraint(fields=("version", "dimension"), name="disparity_found_once"),
+            constraint=models.UniqueConstraint(
+                fields=("version", "kind", "dimension"), name="disparity_found_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.UniqueConstraint(
+                fields=("table", "dimension"), name="table_disparity_found_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="finding",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("table__isnull", False), ("version", None)),
+                    models.Q(("table", None), ("version__isnull", False)),
+                    _connector="OR",
+                ),
+                name="finding_has_one_subject",
+            ),
         ),
         migrations.AddConstraint(
             model_name="suite",
             constraint=models.UniqueConstraint(fields=("question", "number"), name="suite_numbered_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="audit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("table__isnull", False), ("version", None)),
+                    models.Q(("table", None), ("version__isnull", False)),
+                    _connector="OR",
+                ),
+                name="audit_has_one_subject",
+            ),
         ),
         migrations.AddConstraint(
             model_name="template",

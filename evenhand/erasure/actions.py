@@ -120,7 +120,7 @@ def _drop_examples(project: Project, items: Collection[int]) -> None:
     }
     if not keys:
         return
-    audits = Audit.objects.filter(version__question__project=project)
+    audits = Audit.objects.filter(suite__question__project=project)
     for pk in list(audits.values_list("pk", flat=True)):
         report = audits.get(pk=pk).report
         kept = [case for case in report["mismatches"] if case["key"] not in keys]

@@ -26,6 +26,7 @@ def test_the_last_admin_cannot_step_down(cast):
         ("kappa_threshold", 0.6, 0.8),
         ("min_items", 20, 80),
         ("rate_margin", 0.03, 0.01),
+        ("mae_margin", 0.2, 0.05),
         ("error_margin", 0.05, 0.03),
     ],
 )
@@ -41,7 +42,12 @@ def test_an_admin_can_tighten_a_standard_but_loosening_takes_a_manager(cast, fie
 
 def test_saving_the_standards_page_unchanged_changes_nothing(cast):
     client, page = signed_in(cast.admin), f"/projects/{cast.project.pk}/standards/"
-    assert client.post(page, client.get(page).context["form"].initial).status_code == 302
+    assert (
+        client.post(
+            page, {name: value or "" for name, value in client.get(page).context["form"].initial.items()}
+        ).status_code
+        == 302
+    )
     assert not Event.objects.filter(action__startswith="standard").exists()
 
 

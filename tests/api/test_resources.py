@@ -52,6 +52,9 @@ def test_standards_keep_the_pages_limits_and_only_a_manager_loosens_one(admin, m
         "kappa_threshold": 0.7,
         "min_items": 10,
         "rate_margin": 0.02,
+        "accuracy_margin": 0.05,
+        "mae_margin": 0.1,
+        "selection_margin": None,
         "error_margin": 0.04,
     }
 
