@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from accounts.errors import Refused
 from catalog.models import ModelVersion, Question
-from catalog.predict import prepare, read_file
+from catalog.predict import mitigated, prepare, read_file
 from catalog.words import current_words
 
 if TYPE_CHECKING:
     from engine.highlighting import Highlight
     from engine.learning.classifier import Classifier
+    from engine.mitigation.model import Model
 
 # Each thread that scores takes turns at the interpreter from the threads that serve pages.
 _SCORING = threading.Semaphore(2)
@@ -42,8 +43,12 @@ def live_versions(project_id: int) -> list[ModelVersion]:
 
 
 def served_here(version: ModelVersion) -> bool:
-    """An outside model has no file: Evenhand watches it, and does not run it."""
-    return bool(version.file)
+    """Whether it highlights. An outside model has no file: Evenhand watches it, and does not run it."""
+    return bool(version.file) and version.of_text
+
+
+def sentence_model(version: ModelVersion) -> "Classifier | Model":
+    return mitigated(version) if version.method else _load(version.file, version.sha256)
 
 
 def highlights(
@@ -55,10 +60,10 @@ def highlights(
     by_key = {str(version.pk): version for version in versions}
     if any(version.masks for version in versions):
         warm_up()
-    with _loading():
+    with loading():
         with _LOADING:
             flaggers = [
-                Flagger(key, _load(version.file, version.sha256), version.question.flagged, prepare(version))
+                Flagger(key, sentence_model(version), version.question.flagged, prepare(version))
                 for key, version in by_key.items()
             ]
         with _SCORING:
@@ -75,7 +80,7 @@ def masked(texts: Sequence[str], project_id: int) -> list[str]:
 
 def warm_up() -> None:
     """Load the language models once, however many threads ask at once."""
-    with _LOADING, _loading():
+    with _LOADING, loading():
         _warm_up()
 
 
@@ -89,7 +94,7 @@ def _warm_up() -> None:
 
 
 @contextmanager
-def _loading() -> Iterator[None]:
+def loading() -> Iterator[None]:
     from engine.language.pipeline import PipelineUnavailable
     from engine.learning.encoder_files import EncoderUnavailable
 

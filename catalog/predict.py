@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -22,6 +22,25 @@ from engine.outside.scores import Scores, decide
 
 if TYPE_CHECKING:
     from engine.learning.classifier import Classifier
+    from engine.mitigation.model import Groups, Model, Rows
+    from engine.mitigation.results import Explanation
+
+
+class RowLike(Protocol):
+    """A frozen Row, or a Case."""
+
+    text: Any
+    values: Any
+    groups: Any
+
+
+@dataclass
+class Case:
+    """A text, or the features of a table row or a recording. Only a method that needs `groups` reads them."""
+
+    text: str = ""
+    values: Mapping[str, object] | None = None
+    groups: Mapping[str, str | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +51,10 @@ class Predictions:
 
 
 def predict(version: ModelVersion, texts: Sequence[str]) -> Predictions:
+    if not version.of_text:
+        raise Refused(f"{version} reads the features of a {version.item_kind}, and cannot answer a text.")
+    if version.method:
+        return predict_rows(version, [Case(text) for text in texts])
     inputs = prepare(version)(texts)
     # Masked, a sentence's many identity variants are one input.
     distinct = {text: row for row, text in enumerate(dict.fromkeys(inputs))}
@@ -42,6 +65,45 @@ def predict(version: ModelVersion, texts: Sequence[str]) -> Predictions:
     classifier = _load(version.file, version.sha256)
     scores = classifier.scores(list(distinct))[rows]
     return Predictions(inputs, scores.tolist(), classifier.decide(scores).tolist())
+
+
+def predict_rows(version: ModelVersion, rows: Sequence[RowLike]) -> Predictions:
+    """For any model. One of text reads each row's `text`, as written; any other reads its `values`."""
+    if not version.method:
+        return predict(version, [row.text for row in rows])
+    inputs = prepare(version)([row.text for row in rows])
+    answers, scores = mitigated(version).answer(*_read(version, rows, inputs))
+    return Predictions(inputs, scores, answers)
+
+
+def explain_rows(version: ModelVersion, rows: Sequence[RowLike]) -> list["Explanation"]:
+    """The answers of `predict_rows`, with what each feature did. For a model that has a `method`."""
+    inputs = prepare(version)([row.text for row in rows])
+    return _named(version).explain(*_read(version, rows, inputs))
+
+
+def _read(version: ModelVersion, rows: Sequence[RowLike], inputs: list[str]) -> tuple["Rows", "Groups"]:
+    if version.of_text:
+        from engine.learning.vector_cache import vectors
+
+        return vectors(inputs, None, lambda done, total: None), None
+    # A row that was frozen later may lack a column that this model learnt from. Its value is then missing.
+    missing = dict.fromkeys(feature.name for feature in mitigated(version).features)
+    values = [{**missing, **(row.values or {})} for row in rows]
+    if not version.adjusts_for:
+        return values, None
+    parts = [[(row.groups or {}).get(name) for name in version.groupings] for row in rows]
+    return values, [", ".join(map(str, each)) if all(each) else None for each in parts]
+
+
+def _named(version: ModelVersion) -> "Model":
+    """Answers may have been renamed since it trained."""
+    return replace(mitigated(version), levels=version.question.answers)
+
+
+def mitigated(version: ModelVersion) -> "Model":
+    groups = tuple(", ".join(parts) for parts in version.adjusts_for)
+    return _load_mitigated(version.file, version.sha256, " and ".join(version.groupings), groups)
 
 
 def prepare(version: ModelVersion) -> Callable[[Sequence[str]], list[str]]:
@@ -143,3 +205,10 @@ def _load(file: str, sha256: str) -> "Classifier":
     from engine.learning.classifier import Classifier
 
     return Classifier.from_bytes(read_file(file, sha256))
+
+
+@lru_cache(maxsize=16)
+def _load_mitigated(file: str, sha256: str, attribute: str, groups: tuple[str, ...]) -> "Model":
+    from engine.mitigation.model import Model
+
+    return Model.from_bytes(read_file(file, sha256), attribute, groups)

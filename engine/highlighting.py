@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from engine.language.masking import model_input
 from engine.learning.classifier import Classifier
 from engine.learning.features import Reading, read
 from engine.learning.terms import FUNCTION_WORDS, MASK, token_spans, tokens
+
+if TYPE_CHECKING:
+    from engine.mitigation.model import Model
 
 MAX_WORDS = 5
 # A word is named if it pushes at least this share as hard as the strongest one.
@@ -31,7 +35,7 @@ class Flagger:
     """
 
     question: str
-    classifier: Classifier
+    classifier: "Classifier | Model"
     flagged: Collection[int] = (1,)
     prepare: Prepare = model_input
 
@@ -101,11 +105,19 @@ def highlight(
 def _judge(flagger: Flagger, reading: Reading) -> tuple[float, int, np.ndarray | None]:
     """The score, the answer and, for a flag, each token's push towards it."""
     model = flagger.classifier
-    scores = model.score(reading)
-    answer = int(model.decide(scores)[0])
+    if isinstance(model, Classifier):
+        scores = model.score(reading)
+        answer = int(model.decide(scores)[0])
+    else:
+        assert reading.encoding is not None
+        (answer,), (chances,) = model.answer(reading.encoding.vector[None])
+        scores = np.array(chances)
     score = min(1.0, float(scores[sorted(flagger.flagged)].sum()))
     if answer not in flagger.flagged:
         return score, answer, None
+    if not isinstance(model, Classifier):
+        # A mitigated model reads the sentence as a whole, and singles out no word.
+        return score, answer, np.zeros(len(reading.tokens))
     return score, answer, model.pushes(reading, answer, set(model.known) - set(flagger.flagged))
 
 

@@ -1,5 +1,6 @@
 """The hashes of datasets and suites: of their rows when frozen, and of what is stored now."""
 
+import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,11 +10,22 @@ from catalog.models import Dataset, Row
 
 
 def rows_hash(rows: Iterable[Any]) -> str:
-    return digest(sorted((r.split, r.family, r.text, r.answer, round(float(r.weight), 9)) for r in rows))
+    return digest(
+        sorted((r.split, r.family, r.text, r.answer, round(float(r.weight), 9), _described(r)) for r in rows)
+    )
+
+
+def _described(row: Any) -> str:
+    # PostgreSQL may give a number back in another form: 1e20 as an integer, -0.0 as 0.0.
+    values = {
+        name: value + 0.0 if isinstance(value, int | float) else value
+        for name, value in (row.values or {}).items()
+    }
+    return json.dumps([values, row.groups or {}], sort_keys=True)
 
 
 def _dataset(dataset: Dataset) -> str:
-    fields = ("split", "family", "text", "answer", "weight")
+    fields = ("split", "family", "text", "answer", "weight", "values", "groups")
     return rows_hash(Row._base_manager.filter(dataset=dataset).values_list(*fields, named=True))
 
 

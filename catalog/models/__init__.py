@@ -1,4 +1,4 @@
-from catalog.models.datasets import Dataset, Row
+from catalog.models.datasets import Comparison, Dataset, Row
 from catalog.models.groups import Grouping
 from catalog.models.items import Item, Purpose
 from catalog.models.questions import Guideline, Question
@@ -7,6 +7,7 @@ from catalog.models.versions import Connection, GoldScore, ModelVersion, Release
 from catalog.models.words import MaskerCheck, WordList
 
 __all__ = [
+    "Comparison",
     "Connection",
     "Dataset",
     "Extraction",

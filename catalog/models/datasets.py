@@ -18,6 +18,7 @@ class Dataset(Evidence):
 
     question = models.ForeignKey(Question, models.PROTECT, related_name="datasets")
     kind = models.CharField(max_length=20, choices=Kind)
+    item_kind = models.CharField(max_length=20, choices=Item.Kind, default=Item.Kind.TEXT)
     number = models.PositiveIntegerField()
     trial = models.BooleanField(default=False)
     sha256 = models.CharField(max_length=64)
@@ -47,6 +48,10 @@ class Dataset(Evidence):
     def project(self) -> Project:
         return self.question.project
 
+    @property
+    def of_text(self) -> bool:
+        return self.item_kind == Item.Kind.TEXT
+
 
 class Row(Evidence):
     """A training row holds the model's input; a gold row, the text as written, to test the masker too."""
@@ -68,3 +73,23 @@ class Row(Evidence):
     weight = models.FloatField(default=1)
 
     objects = Unerased()  # type: ignore[assignment,misc]
+
+
+class Comparison(Evidence):
+    """Mitigation methods, each tried on the same splits of a dataset."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="comparisons")
+    number = models.PositiveIntegerField()
+    groupings = models.JSONField(help_text="The names of those that were protected, crossed.")
+    result = models.JSONField(help_text="An engine.mitigation.results.Comparison.")
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Comparison {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("comparison", args=[self.pk])
+
+    @property
+    def project(self) -> Project:
+        return self.dataset.project

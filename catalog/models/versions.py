@@ -9,9 +9,11 @@ from django.utils.crypto import salted_hmac
 from accounts.errors import Refused
 from accounts.evidence import Evidence
 from accounts.models import Project, User
-from catalog.models.datasets import Dataset
+from catalog.models.datasets import Comparison, Dataset
+from catalog.models.items import Item
 from catalog.models.questions import Question
 from catalog.models.words import WordList
+from engine.mitigation.methods import METHODS
 
 
 def _cipher() -> Fernet:
@@ -59,6 +61,13 @@ class ModelVersion(Evidence):
     trained_on = models.JSONField(default=list, help_text="Ids of the batches that trained it elsewhere.")
     description = models.TextField(blank=True)
     method = models.CharField(max_length=50, blank=True, help_text="The mitigation method that trained it.")
+    item_kind = models.CharField(max_length=20, choices=Item.Kind, default=Item.Kind.TEXT)
+    comparison = models.ForeignKey(Comparison, models.PROTECT, null=True, related_name="versions")
+    groupings = models.JSONField(default=list, help_text="The names of those that its method protected.")
+    adjusts_for = models.JSONField(
+        default=list,
+        help_text="If its method needs the group: each one, by its value in each grouping. Not in the file.",
+    )
     masks = models.BooleanField(default=True)
     word_list = models.ForeignKey(WordList, models.PROTECT, to_field="sha256", null=True, related_name="+")
     file = models.CharField(max_length=200, blank=True, help_text="Empty for an outside model.")
@@ -88,6 +97,14 @@ class ModelVersion(Evidence):
     @property
     def outside(self) -> bool:
         return self.kind != self.Kind.STORED
+
+    @property
+    def of_text(self) -> bool:
+        return self.item_kind == Item.Kind.TEXT
+
+    @property
+    def method_title(self) -> str:
+        return METHODS[self.method].title if self.method else ""
 
 
 class ScoreFile(Evidence):

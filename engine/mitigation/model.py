@@ -1,6 +1,6 @@
 """A chosen method, trained on every row: its answers, its reasons and its file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -31,6 +31,7 @@ class Model:
 
     `attribute` and `groups` are empty unless the method needs the group at prediction time. Each row's group
     must then be given, merged, binned and crossed as in training; None or an unseen one is not adjusted.
+    The file names no group, so whoever saves such a model keeps those two and gives them to `from_bytes`.
     """
 
     method: str
@@ -39,16 +40,25 @@ class Model:
     attribute: str
     groups: list[str]
     predictor: Predictor
+    ordered: bool = True
 
     @property
     def needs_group(self) -> bool:
-        return bool(self.groups)
+        return self.predictor.shifts is not None or self.predictor.thresholds is not None
+
+    @property
+    def encodes(self) -> bool:
+        return self.features[0].kind == "text"
+
+    def answer(self, rows: Rows, groups: Groups = None) -> tuple[list[int], list[list[float]]]:
+        """Each row's place in `levels` and its chance of each: the same alone, in any batch, every time."""
+        if not len(rows):
+            return [], []
+        read = self._read(rows, groups)
+        return self.predictor.answers(*read).tolist(), self.predictor.chances(*read).tolist()
 
     def predict(self, rows: Rows, groups: Groups = None) -> list[str]:
-        """Each row's level: the same alone, in any batch, every time."""
-        if not len(rows):
-            return []
-        return [self.levels[at] for at in self.predictor.answers(*self._read(rows, groups))]
+        return [self.levels[at] for at in self.answer(rows, groups)[0]]
 
     def explain(self, rows: Rows, groups: Groups = None) -> list[Explanation]:
         """Each row's answer, and what each feature did to it beside a typical training row."""
@@ -56,27 +66,27 @@ class Model:
             return []
         matrix, codes = self._read(rows, groups)
         starts = np.cumsum([0, *(feature.width for feature in self.features[:-1])])
-        effects = np.add.reduceat(self.predictor.effects(matrix, codes), starts, axis=1).tolist()
-        chances, answers = (
-            self.predictor.chances(matrix, codes).tolist(),
-            self.predictor.answers(matrix, codes),
-        )
+        answers = self.predictor.answers(matrix, codes)
+        chances = self.predictor.chances(matrix, codes).tolist()
+        by_place = self.predictor.effects(matrix, codes, None if self.ordered else answers)
+        effects = np.add.reduceat(by_place, starts, axis=1).tolist()
         explanations = []
         for at, row in enumerate(rows):
             given = {} if isinstance(row, np.ndarray) else _folded(row)
             parts = [
-                self._contribution(feature, given.get(fold(feature.name)), effect)
+                self._contribution(feature, given.get(fold(feature.name)), effect, answers[at])
                 for feature, effect in zip(self.features, effects[at], strict=True)
             ]
             parts.sort(key=lambda part: -abs(part.effect))
             shares = dict(zip(self.levels, chances[at], strict=True))
-            explanations.append(Explanation(self.levels[answers[at]], shares, parts, self._note(codes[at])))
+            note = " ".join(filter(None, [self._note(codes[at]), *self._unlearnt(given)]))
+            explanations.append(Explanation(self.levels[answers[at]], shares, parts, note))
         return explanations
 
     def to_bytes(self) -> bytes:
         predictor = self.predictor
         header = {"kind": KIND, "method": self.method, "levels": self.levels, "rule": predictor.rule}
-        header |= {"attribute": self.attribute, "groups": self.groups}
+        header |= {"ordered": self.ordered}
         arrays = {
             "weights": predictor.weights,
             "shifts": predictor.shifts,
@@ -91,7 +101,7 @@ class Model:
         )
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Model":
+    def from_bytes(cls, data: bytes, attribute: str = "", groups: Sequence[str] = ()) -> "Model":
         """Raises ValueError for anything that `to_bytes` did not write."""
         header, arrays = unpack(data)
         if header.get("kind") != KIND:
@@ -112,10 +122,18 @@ class Model:
         )
         features = [Feature(**each) for each in header["features"]]
         return cls(
-            header["method"], header["levels"], features, header["attribute"], header["groups"], predictor
+            header["method"],
+            header["levels"],
+            features,
+            attribute,
+            list(groups),
+            predictor,
+            header["ordered"],
         )
 
     def _read(self, rows: Rows, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
+        if self.needs_group and not self.groups:
+            raise BadInput("This model adjusts for groups that its file does not name. Give their names.")
         if self.needs_group and (groups is None or len(groups) != len(rows)):
             raise BadInput(f"This model needs each row's {self.attribute}: one of {listed(self.groups)}.")
         code = {fold(name): at for at, name in enumerate(self.groups)}
@@ -136,7 +154,7 @@ class Model:
         columns = {each.name: [row[fold(each.name)] for row in given] for each in self.features}
         return encode(self.features, columns), codes
 
-    def _contribution(self, feature: Feature, value: object, effect: float) -> Contribution:
+    def _contribution(self, feature: Feature, value: object, effect: float, answer: int) -> Contribution:
         shown = str(value) if cell(value) else None
         if feature.kind == "text":
             subject = "The wording"
@@ -146,8 +164,21 @@ class Model:
             subject = f"{quoted(feature.name)} being {shown if feature.kind == 'number' else quoted(shown)}"
         size = "strongly " if abs(effect) >= STRONG else "slightly " if abs(effect) < SLIGHT else ""
         did = f"pushed the rating {size}towards {quoted(self.levels[-1 if effect > 0 else 0])}"
-        sentence = f"{subject} {did if abs(effect) >= NO_EFFECT else 'did not move the rating up or down'}."
+        if not self.ordered:
+            did = f"spoke {size}{'for' if effect > 0 else 'against'} {quoted(self.levels[answer])}"
+        still = "did not move the rating up or down" if self.ordered else "made no difference"
+        sentence = f"{subject} {did if abs(effect) >= NO_EFFECT else still}."
         return Contribution(feature.name, shown, effect, sentence)
+
+    def _unlearnt(self, given: Mapping[str, object]) -> Iterator[str]:
+        """The file keeps no rare value, so one cannot be told from a misspelling. Both are said."""
+        for feature in self.features:
+            value = given.get(fold(feature.name))
+            if feature.kind == "category" and cell(value) and cell(value) not in feature.categories:
+                yield (
+                    f"{quoted(feature.name)} is {quoted(str(value))}, which the model did not learn. "
+                    f"It knows {listed(feature.categories)}."
+                )
 
     def _note(self, code: int) -> str:
         if not self.needs_group:
@@ -157,7 +188,7 @@ class Model:
         return f"This answer was adjusted for {self.attribute}: {quoted(self.groups[code])}."
 
 
-def train(problem: Problem, method: str, *, seed: int = 0) -> Model:
+def train(problem: Problem, method: str, *, seed: int = 0, ordered: bool = True) -> Model:
     """Train the named method on all the rows. The same rows and seed give the same file."""
     # Serving should not wait for Fairlearn to load.
     from engine.mitigation.boosting import Trainer
@@ -168,7 +199,7 @@ def train(problem: Problem, method: str, *, seed: int = 0) -> Model:
     with threadpool_limits(1):
         predictor = fit(chosen, trainer, grouping.codes, len(grouping.names))
     attribute, groups = (grouping.attribute, grouping.names) if chosen.needs_group else ("", [])
-    return Model(method, problem.order, problem.features, attribute, groups, predictor)
+    return Model(method, problem.order, problem.features, attribute, groups, predictor, ordered)
 
 
 def _folded(row: Mapping[str, object]) -> dict[str, object]:

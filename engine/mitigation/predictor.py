@@ -53,8 +53,11 @@ class Predictor:
         answers = np.array([chances(booster, matrix).argmax(axis=1) for booster in self.boosters])
         return answers[picks, np.arange(len(matrix))]
 
-    def effects(self, matrix: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Rows by places: how far each value moves its row up the scale, in log-odds for each level."""
+    def effects(self, matrix: np.ndarray, codes: np.ndarray, towards: np.ndarray | None = None) -> np.ndarray:
+        """Rows by places: how far each value moves its row up the scale, in log-odds for each level.
+
+        Answers with no order have no scale, so effects are then `towards` each row's answer.
+        """
         if self.ordinal:
             return self.ordinal.effects(matrix)
         rows = xgboost.DMatrix(self._shifted(matrix, codes), nthread=1)
@@ -62,7 +65,9 @@ class Predictor:
             [each.predict(rows, pred_contribs=True, strict_shape=True)[..., :-1] for each in self.boosters]
         )
         if shapley.shape[1] == 1:
-            return shapley[:, 0]
+            return shapley[:, 0] * (1 if towards is None else 2 * towards[:, None] - 1)
+        if towards is not None:
+            return shapley[np.arange(len(matrix)), towards] - shapley.mean(axis=1)
         # The slope of a straight line through a value's effects on the levels.
         steps = np.arange(shapley.shape[1]) - (shapley.shape[1] - 1) / 2
         return (shapley * steps[:, None]).sum(axis=1) / (steps @ steps)

@@ -98,7 +98,7 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`contributions` has every feature, the strongest first. `note` says if the group was used."""
+    """`contributions` has every feature, the strongest first. `note` tells of groups and unlearnt values."""
 
     answer: str
     probabilities: dict[str, float]

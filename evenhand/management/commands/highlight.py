@@ -8,8 +8,9 @@ from django.core.management.base import CommandParser
 from django.db import DatabaseError
 
 from accounts.errors import Refused
+from catalog.highlights import sentence_model, served_here
 from catalog.models import ModelVersion, Question
-from catalog.predict import prepare, read_file
+from catalog.predict import prepare
 from catalog.queries import live_version
 from engine.errors import BadInput
 from engine.formats.spelling import listed
@@ -58,27 +59,28 @@ class Command(ModelCommand):
 
 def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list["Flagger"]:
     from engine.highlighting import Flagger
-    from engine.learning.classifier import Classifier
 
     versions = _live_versions(project)
     for version in versions:
         if version.outside:
             tell(f"{version.question} is left out: its live model runs outside Evenhand.")
+        elif not version.of_text:
+            tell(f"{version.question} is left out: its live model does not read text.")
     try:
         flaggers = [
             Flagger(
                 version.question.name,
-                Classifier.from_bytes(read_file(version.file, version.sha256)),
+                sentence_model(version),
                 version.question.flagged,
                 prepare(version),
             )
             for version in versions
-            if not version.outside
+            if served_here(version)
         ]
     except Refused as refusal:
         raise BadInput(str(refusal)) from None
     if not flaggers:
-        raise BadInput(f"No live model is stored in Evenhand. {WAYS_ON}")
+        raise BadInput(f"No live model is stored in Evenhand that reads text. {WAYS_ON}")
     return flaggers
 
 

@@ -42,12 +42,16 @@ def problem(order=ORDER):
 def test_the_same_row_gets_the_same_answer_alone_in_a_batch_and_after_saving(method):
     model = train(problem(["no", "yes"] if METHODS[method].yes_no_only else ORDER), method)
     saved = model.to_bytes()
-    loaded, together = Model.from_bytes(saved), model.explain(ROWS, GROUPS[:30])
+    loaded, together = (
+        Model.from_bytes(saved, model.attribute, model.groups),
+        model.explain(ROWS, GROUPS[:30]),
+    )
     assert [loaded.explain([ROWS[n]], [GROUPS[n]])[0] for n in range(5)] == together[:5]
     assert loaded.predict(ROWS, GROUPS[:30]) == [each.answer for each in together]
     assert len({each.answer for each in together}) > 1 or method == "majority_class"
     assert [feature.name for feature in model.features] == ["pace", "room"]
-    assert (b"northerners" in saved) == model.needs_group == METHODS[method].needs_group
+    assert b"northerners" not in saved and b"region" not in saved
+    assert model.needs_group == METHODS[method].needs_group
     assert b"person1" not in saved
 
 
