@@ -40,6 +40,14 @@ class Migration(migrations.Migration):
                     "kind",
                     models.CharField(choices=[("training", "Training"), ("gold", "Gold")], max_length=20),
                 ),
+                (
+                    "item_kind",
+                    models.CharField(
+                        choices=[("text", "Text"), ("row", "Row"), ("recording", "Recording")],
+                        default="text",
+                        max_length=20,
+                    ),
+                ),
                 ("number", models.PositiveIntegerField()),
                 ("trial", models.BooleanField(default=False)),
                 ("sha256", models.CharField(max_length=64)),
@@ -78,6 +86,40 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("groupings", models.JSONField(help_text="The names of those that were protected, crossed.")),
+                ("result", models.JSONField(help_text="An engine.mitigation.results.Comparison.")),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="comparisons",
+                        to="catalog.dataset",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Item",
@@ -200,6 +242,25 @@ class Migration(migrations.Migration):
                         blank=True, help_text="The mitigation method that trained it.", max_length=50
                     ),
                 ),
+                (
+                    "item_kind",
+                    models.CharField(
+                        choices=[("text", "Text"), ("row", "Row"), ("recording", "Recording")],
+                        default="text",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "groupings",
+                    models.JSONField(default=list, help_text="The names of those that its method protected."),
+                ),
+                (
+                    "adjusts_for",
+                    models.JSONField(
+                        default=list,
+                        help_text="If its method needs the group: each one, by its value in each grouping. Not in the file.",
+                    ),
+                ),
                 ("masks", models.BooleanField(default=True)),
                 (
                     "file",
@@ -212,6 +273,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("threshold", models.FloatField(null=True)),
+                (
+                    "comparison",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="versions",
+                        to="catalog.comparison",
+                    ),
+                ),
                 (
                     "connection",
                     models.ForeignKey(
