@@ -1,6 +1,7 @@
 """The jobs. Only a job's process imports this module, and with it the ML libraries."""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from accounts.events import record
 from accounts.locks import locked
 from catalog import predict
 from catalog.items import reserve
-from catalog.models import Dataset, GoldScore, ModelVersion, Purpose, Question, Row
+from catalog.models import Dataset, GoldScore, Item, ModelVersion, Purpose, Question, Row
 from catalog.queries import next_number
 from engine.language import pipeline
 from engine.learning import classifier, encoder_files, scoring
@@ -17,23 +18,27 @@ from engine.learning.curves import curves
 from jobs.run import Run
 from retraining import encodings
 from retraining.actions.evaluation import ensure_evaluated
-from retraining.assembly import saving
-from retraining.assembly.holdout import hold_out
+from retraining.assembly import saving, tables
+from retraining.assembly.holdout import HoldOut, hold_out
 from retraining.assembly.pool import Pool, gather
-from retraining.assembly.rows import training_rows
+from retraining.assembly.rows import Training, training_rows
+from retraining.kinds import only_kind
 
 
-def _gather(run: Run, question_id: int, *, trial: bool) -> Pool:
+def _gather(run: Run, question_id: int, *, trial: bool, reserve: bool) -> tuple[Pool, HoldOut]:
+    question = Question.objects.get(pk=question_id)
+    if (kind := only_kind(question, trial=trial)) != Item.Kind.TEXT:
+        run.report(0.1, f"Reading each {kind}'s features and groups.")
+        pool = tables.gather(question, kind, trial=trial)
+        return pool, tables.hold_out(pool, reserve=reserve)
     run.report(0.05, "Loading the language model. The first time, this downloads 13 MB.")
     pipeline.fetch()
     run.report(0.15, "Masking names, and joining duplicates and variants into families.")
-    return gather(Question.objects.get(pk=question_id), trial=trial)
+    pool = gather(question, trial=trial)
+    return pool, hold_out(pool, reserve=reserve)
 
 
-def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
-    pool = _gather(run, question_id, trial=trial)
-    question = pool.question
-    held = hold_out(pool, reserve=True)
+def _training_texts(run: Run, pool: Pool, held: HoldOut, balance: str) -> Training:
     templates = sum(map(len, held.parts.values()))
     run.report(0.5, f"Holding out {len(held.gold):,} gold texts and {templates:,} audit templates.")
     run.report(0.6, "Rewriting the rest for every group, and splitting by family.")
@@ -42,6 +47,13 @@ def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
         raise Refused(
             "A model needs training texts with at least two different answers. Upload and label more."
         )
+    return training
+
+
+def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
+    pool, held = _gather(run, question_id, trial=trial, reserve=True)
+    question, of_text = pool.question, pool.kind == Item.Kind.TEXT
+    training = _training_texts(run, pool, held, balance) if of_text else tables.training_rows(pool, held)
     described = {
         **training.record,
         "mismatches": sum(member.item.pk in pool.mismatches for member in training.members),
@@ -56,20 +68,20 @@ def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
             pool,
             Dataset.Kind.TRAINING,
             training.rows,
+            described,
             actor=run.job.created_by,
             gold=saving.save_gold(pool, held),
-            preprocessing=predict.masker_hash(pool.word_list),
+            preprocessing=predict.masker_hash(pool.word_list) if of_text else "",
             word_list_id=pool.word_list,
-            record=described,
         )
-        saving.save_suite(pool, held, trial_of=dataset if trial else None)
+        if of_text:
+            saving.save_suite(pool, held, trial_of=dataset if trial else None)
         run.leads_to(dataset.get_absolute_url())
 
 
 def refresh_references(run: Run, question_id: int) -> None:
     """Take newly gated gold texts and templates in, without waiting for the next freeze."""
-    pool = _gather(run, question_id, trial=False)
-    held = hold_out(pool, reserve=False)
+    pool, held = _gather(run, question_id, trial=False, reserve=False)
     with run.finishing():
         locked(pool.question)
         if held.gold or held.gold_left_out:
@@ -86,52 +98,61 @@ def _examples(dataset: Dataset, split: str) -> classifier.Examples:
 
 def train(run: Run, dataset_id: int) -> None:
     dataset = Dataset.objects.get(pk=dataset_id)
-    question, launcher = dataset.question, run.job.created_by
-    assert launcher is not None
     run.report(0.02, "Loading the sentence encoder. The first time, this downloads 24 MB.")
     encoder_files.fetch()
     fitted = classifier.fit(
         _examples(dataset, Row.Split.TRAIN),
         _examples(dataset, Row.Split.VALIDATION),
-        classes=len(question.answers),
+        classes=len(dataset.question.answers),
         seed=0,
         cache=encodings.cache_file(),
         log=lambda share, message: run.report(0.05 + 0.9 * share, message),
     )
     # The file first: a version must never exist without it.
-    stored = predict.store(fitted)
+    save_version(run, dataset, **predict.store(fitted))
+
+
+def save_version(run: Run, dataset: Dataset, **fields: Any) -> None:
+    question, launcher = dataset.question, run.job.created_by
+    assert launcher is not None
     with run.finishing():
         number = next_number(locked(question).versions.all())
         version = ModelVersion.objects.create(
             question=question,
+            item_kind=dataset.item_kind,
+            masks=dataset.of_text,
             number=number,
             dataset=dataset,
             word_list_id=dataset.word_list_id,
             launched_by=launcher,
-            **stored,
+            **fields,
         )
-        record(
-            launcher, "model.trained", version, f"Trained {str(version).lower()} on {str(dataset).lower()}."
-        )
+        summary = f"Trained {str(version).lower()} on {str(dataset).lower()}."
+        if version.method:
+            summary += f" Method: {version.method_title}. {version.description}"
+        record(launcher, "model.trained", version, summary.strip())
         ensure_evaluated(version)
         run.leads_to(version.get_absolute_url())
 
 
 def score(run: Run, version_id: int, gold_id: int) -> None:
     version, gold = ModelVersion.objects.get(pk=version_id), Dataset.objects.get(pk=gold_id)
-    examples, question = _examples(gold, Row.Split.GOLD), version.question
-    run.report(0.1, f"Scoring {len(examples.texts):,} gold texts.")
-    predictions = predict.predict(version, examples.texts)
+    rows, question = list(gold.rows.order_by("pk")), version.question
+    truth = [row.answer for row in rows]
+    run.report(0.1, f"Scoring {len(rows):,} gold {gold.item_kind}s.")
+    predictions = predict.predict_rows(version, rows)
     scores = np.reshape(predictions.scores, (-1, len(question.answers)))
-    metrics = scoring.score(examples.answers, predictions.answers, scores, flagged=question.flagged)
-    drawn = curves(examples.answers, scores, flagged=question.flagged)
+    metrics = scoring.score(truth, predictions.answers, scores, flagged=question.flagged)
+    drawn = curves(truth, scores, flagged=question.flagged)
+    errors = np.abs(np.subtract(truth, predictions.answers))
+    mae = float(errors.mean()) if rows and question.kind == question.Kind.ORDERED else None
     with run.finishing():
         GoldScore.objects.create(
             version=version,
             gold=gold,
             preprocessing=predict.preprocessing(version),
-            metrics=asdict(metrics) | {"curves": drawn and asdict(drawn)},
-            truth=examples.answers,
+            metrics=asdict(metrics) | {"curves": drawn and asdict(drawn), "mae": mae},
+            truth=truth,
             answers=predictions.answers,
         )
         record(None, "model.scored", version, f"Scored {str(version).lower()} on {str(gold).lower()}.")

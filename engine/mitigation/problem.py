@@ -30,15 +30,28 @@ class Problem:
     grouping: Grouping
     attributes: list[Grouping]
     warnings: list[str]
+    families: np.ndarray | None = None
 
     def splits(self, count: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Training and test rows: 30% of each group is held out, and the seed rises by one each time."""
+        """Training and test rows: 30% of each group is held out, and the seed rises by one each time.
+
+        A family is drawn whole, among those of its smallest group.
+        """
         codes = self.grouping.codes
+        rarest = np.argsort(np.bincount(codes + 1)[codes + 1], kind="stable")
+        families = np.arange(len(codes)) if self.families is None else self.families
+        leaders = np.sort(rarest[np.unique(families[rarest], return_index=True)[1]])
         for number in range(count):
-            random, held = np.random.default_rng(seed + number), np.zeros(len(codes), dtype=bool)
+            random, drawn = np.random.default_rng(seed + number), []
             for code in np.unique(codes):
-                rows = np.flatnonzero(codes == code)
-                held[random.choice(rows, round(TEST_SHARE * len(rows)), replace=False)] = True
+                rows = leaders[codes[leaders] == code]
+                drawn.append(random.choice(rows, round(TEST_SHARE * len(rows)), replace=False))
+            held = np.isin(families, families[np.concatenate(drawn)])
+            if any(len(np.unique(codes[side])) < len(np.unique(codes)) for side in (held, ~held)):
+                raise BadInput(
+                    "So many rows are alike that a group cannot be on both sides of a split. "
+                    "Add features that tell rows apart, or merge groups."
+                )
             yield np.flatnonzero(~held), np.flatnonzero(held)
 
 
@@ -48,21 +61,32 @@ def from_table(
     order: Sequence[str],
     groupings: Sequence[Grouping],
     where: Sequence[str] = (),
+    *,
+    families: Sequence[str] = (),
 ) -> Problem:
-    """`columns` must not hold the label. One that is named like a group attribute is never a feature."""
+    """`columns` must not hold the label. One that is named like a group attribute is never a feature.
+
+    Rows that share one of `families` stay on one side of every split. With no `groupings` there is nobody to
+    protect: such a problem can be trained on, but not compared.
+    """
     protected = {fold(each.attribute) for each in groupings}
     features, warnings = describe({name: v for name, v in columns.items() if fold(name) not in protected})
     if not features:
         raise BadInput(" ".join(["No column is left to predict from.", *warnings]))
-    return _checked(features, encode(features, columns, where), labels, order, groupings, warnings)
+    return _checked(features, encode(features, columns, where), labels, order, groupings, warnings, families)
 
 
 def from_vectors(
-    vectors: np.ndarray, labels: np.ndarray, order: Sequence[str], groupings: Sequence[Grouping]
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    order: Sequence[str],
+    groupings: Sequence[Grouping],
+    *,
+    families: Sequence[str] = (),
 ) -> Problem:
     """`vectors` has a row for each text, from the encoder."""
     features = [Feature("text", "text", vectors.shape[1])]
-    return _checked(features, vectors.astype(np.float32), labels, order, groupings, [])
+    return _checked(features, vectors.astype(np.float32), labels, order, groupings, [], families)
 
 
 def _checked(
@@ -72,14 +96,17 @@ def _checked(
     order: Sequence[str],
     groupings: Sequence[Grouping],
     warnings: list[str],
+    families: Sequence[str],
 ) -> Problem:
-    if not groupings:
-        raise BadInput("Mitigation needs a group column.")
-    keep, crossed = labels >= 0, cross(groupings)
+    keep = labels >= 0
     if len(np.unique(labels[keep])) < 2:
         raise BadInput("The labels use fewer than two levels, so there is nothing to learn.")
     if not keep.all():
         warnings.append(f"Rows left out for having no label: {(~keep).sum():,}.")
+    if not groupings:
+        nobody = Grouping("", [], np.full(keep.sum(), -1))
+        return Problem(features, matrix[keep], labels[keep], list(order), nobody, [], warnings)
+    crossed = cross(groupings)
     grouping, small = _large_enough(crossed, keep)
     if len(grouping.names) < 2:
         raise BadInput(
@@ -101,7 +128,8 @@ def _checked(
         warnings.append(warning)
     alone = [_large_enough(each, keep)[0] for each in groupings] if len(groupings) > 1 else []
     grouping, *alone = (replace(each, codes=each.codes[keep]) for each in (grouping, *alone))
-    return Problem(features, matrix[keep], labels[keep], list(order), grouping, alone, warnings)
+    kin = np.unique(families, return_inverse=True)[1][keep] if len(families) else None
+    return Problem(features, matrix[keep], labels[keep], list(order), grouping, alone, warnings, kin)
 
 
 def _large_enough(grouping: Grouping, keep: np.ndarray) -> tuple[Grouping, list[str]]:

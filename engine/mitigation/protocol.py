@@ -52,6 +52,8 @@ def compare(
     if not 2 <= splits <= MAX_SPLITS or not 0 <= seed < MAX_SEED:
         raise BadInput(f"Use from 2 to {MAX_SPLITS} splits, and a seed from 0 to {MAX_SEED - 1:,}.")
     levels, grouping = len(problem.order), problem.grouping
+    if not grouping.names:
+        raise BadInput("Mitigation needs a group column.")
     chosen = [choose(name, levels) for name in dict.fromkeys([UNMITIGATED, *(methods or suited(levels))])]
     parts = list(problem.splits(splits, seed))
     tests = [test for _, test in parts]

@@ -2,10 +2,11 @@ from accounts.errors import Refused
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.models import Gate, Label
-from catalog.models import Dataset, Purpose, Question
-from catalog.predict import masker_hash
+from catalog.models import Dataset, Item, Purpose, Question
 from jobs.actions import enqueue
 from jobs.models import Job
+from retraining.actions import mitigating
+from retraining.kinds import only_kind
 
 BALANCES = ("weights", "resampling")
 
@@ -17,7 +18,9 @@ def last_balance(question: Question) -> str:
 
 
 def has_groups(question: Question) -> bool:
-    asked = question.project.items.filter(purpose=Purpose.TRAINING, batches__gates__question=question)
+    asked = question.project.items.filter(
+        kind=Item.Kind.TEXT, purpose=Purpose.TRAINING, batches__gates__question=question
+    )
     return asked.exclude(groups={}).exists()
 
 
@@ -36,11 +39,12 @@ def freeze(question: Question, *, trial: bool = False, balance: str | None = Non
         raise Refused(f"Groups are balanced by {' or by '.join(BALANCES)}.")
     gates = question.gates.filter(batch__purpose=Purpose.TRAINING)
     if trial and not Label.objects.filter(gate__in=gates).exists():
-        raise Refused("There are no labels yet. Upload some, or label some texts.")
+        raise Refused("There are no labels yet. Upload some, or label some.")
     if not trial and not gates.filter(state=Gate.State.OPEN).exists():
         raise Refused(
-            "No batch of training texts has passed the gate. Until one does, you can freeze a trial."
+            "No batch of training items has passed the gate. Until one does, you can freeze a trial."
         )
+    only_kind(question, trial=trial)
     job = enqueue(
         "retraining.handlers.freeze",
         {"question_id": question.pk, "trial": trial, "balance": balance or last_balance(question)},
@@ -58,12 +62,13 @@ def freeze(question: Question, *, trial: bool = False, balance: str | None = Non
     return job
 
 
-def train(dataset: Dataset, *, actor: User) -> Job:
+def train(dataset: Dataset, *, standard: bool = False, actor: User) -> Job:
+    """Train by `mitigating.usual_choice`; or, if `standard`, with no mitigation method."""
     require(actor, Permission.ADMINISTER, dataset.project)
-    if dataset.kind != Dataset.Kind.TRAINING:
-        raise Refused("A gold set is for scoring. Freeze a dataset to train on.")
-    if dataset.preprocessing != masker_hash(dataset.word_list_id):
-        raise Refused("Name masking has changed since this dataset was frozen. Freeze a new one.")
+    mitigating.check_trainable(dataset)
+    choice = mitigating.standard_choice(dataset) if standard else mitigating.usual_choice(dataset)
+    if choice:
+        return mitigating.start_training(dataset, choice, actor=actor)
     return enqueue(
         "retraining.handlers.train",
         {"dataset_id": dataset.pk},

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from catalog.models import Purpose
+from annotation.queries.groups import groupings
+from catalog.models import Purpose, Question, Row
 from engine.language import names
 from engine.language.pronouns import pronouns_in
 from engine.language.templates import PERSON
@@ -61,6 +62,31 @@ def supplied(members: Sequence[Member], weights: Sequence[float], answers: int) 
             for totals in after.values()
         ),
     }
+
+
+def by_grouping(question: Question, rows: Sequence[Row]) -> list[dict[str, Any]]:
+    """Each grouping that these rows record: its source, and the items in each of its largest groups."""
+    items = {row.item_id: row for row in rows}.values()
+    found = []
+    for grouping in groupings(question.project):
+        cells = Counter((row.groups.get(grouping.name), row.answer) for row in items)
+        sizes = Counter(row.groups.get(grouping.name) for row in items)
+        unknown = sizes.pop(None, 0)
+        answers = range(len(question.answers))
+        shown = [
+            {"group": name, "size": size, "by_answer": [cells[name, answer] for answer in answers]}
+            for name, size in sorted(sizes.most_common(MOST_GROUPS_SHOWN))
+        ]
+        if shown:
+            found.append(
+                {
+                    "name": grouping.name,
+                    "source": grouping.get_source_display(),
+                    "crossing": grouping.crossing,
+                }
+                | {"groups": shown, "more": len(sizes) - len(shown), "unknown": unknown}
+            )
+    return found
 
 
 def pronouns(members: Sequence[Member], answers: int) -> list[dict[str, Any]]:

@@ -3,10 +3,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotation.models import Batch
 from annotation.queries.answers import Settled, revision, settled
+from annotation.queries.groups import groups_of
 from annotation.queries.history import provenance
 from audits.queries import learnt_elsewhere
 from catalog.models import Dataset, Item, Purpose, Question, Row
@@ -20,7 +21,10 @@ from monitoring.queries.mismatches import mismatch_items
 
 @dataclass
 class Member:
-    """An item with a settled answer, its masked form, and its rewrite as a template."""
+    """An item with a settled answer, its masked form, and its rewrite as a template.
+
+    A table row or a recording has `values` instead.
+    """
 
     item: Item
     answer: int
@@ -28,6 +32,20 @@ class Member:
     rewrite: Rewrite
     # Other families that hold a near-duplicate of it. They were not joined, or families would chain.
     borders: set[str] = field(default_factory=set)
+    values: dict[str, Any] | None = None
+    groups: dict[str, str] = field(default_factory=dict)
+
+    def row(self, family: str, split: str, *, text: str | None = None, weight: float = 1) -> Row:
+        return Row(
+            item_id=self.item.pk,
+            family=family,
+            split=split,
+            text=self.item.text if text is None else text,
+            values=self.values,
+            groups=self.groups,
+            answer=self.answer,
+            weight=weight,
+        )
 
     @property
     def template(self) -> str | None:
@@ -68,6 +86,7 @@ class Pool:
     families: list[Family]
     word_list: str | None
     mismatches: set[int]
+    kind: str = Item.Kind.TEXT
 
     def having(self, purpose: str) -> list[Family]:
         return [family for family in self.families if family.purpose == purpose and family.serving(purpose)]
@@ -80,13 +99,25 @@ class Pool:
         ]
 
 
+def strictest(purposes: set[str]) -> str:
+    return next(each for each in (Purpose.GOLD, Purpose.AUDIT, Purpose.TRAINING) if each in purposes)
+
+
+def trained_rows(question: Question) -> QuerySet[Row]:
+    """The frozen rows that a model which could be promoted may have trained on."""
+    return Row.objects.filter(
+        dataset__question=question, dataset__kind=Dataset.Kind.TRAINING, dataset__trial=False
+    )
+
+
 def gather(question: Question, *, trial: bool) -> Pool:
     """Join items that are duplicates or near-duplicates, as written or once masked, into families."""
     # Read first, so that a gate which opens during the work still counts as news afterwards.
     reached = revision(question, [Purpose.TRAINING])
     answers = settled(question, ungated=trial)
     asked = Batch.items.through.objects.filter(batch__gates__question=question).values("item")
-    items = list(question.project.items.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)).order_by("pk"))
+    texts = question.project.items.filter(kind=Item.Kind.TEXT)
+    items = list(texts.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)).order_by("pk"))
     own = words_in(word_list := current_list(question.project_id))
     masked = model_input([item.template or item.text for item in items], own=own)
     near = near_duplicates(masked)
@@ -94,10 +125,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
     names = join_families(
         [(item.family, key, keys[first]) for item, key, first in zip(items, keys, near.firsts, strict=True)]
     )
-    frozen = Row.objects.filter(
-        dataset__question=question, dataset__kind=Dataset.Kind.TRAINING, dataset__trial=False
-    )
-    trained = set(frozen.values_list("item", flat=True).distinct())
+    trained = set(trained_rows(question).values_list("item", flat=True).distinct())
     trained.update(learnt_elsewhere(question).values_list("pk", flat=True))
     borders: dict[str, set[str]] = defaultdict(set)
     trained_keys = {key for item, key in zip(items, keys, strict=True) if item.pk in trained}
@@ -116,16 +144,22 @@ def gather(question: Question, *, trial: bool) -> Pool:
     for name, item, text, key in zip(names, items, masked, keys, strict=True):
         grouped[name].append((item, text, key))
 
-    families = []
+    families, groups = [], groups_of(question.project, rewrites)
     for name, rows in grouped.items():
-        purposes = {item.purpose for item, *_ in rows}
         families.append(
             Family(
                 name=name,
-                purpose=next(p for p in (Purpose.GOLD, Purpose.AUDIT, Purpose.TRAINING) if p in purposes),
+                purpose=strictest({item.purpose for item, *_ in rows}),
                 trained=name in exposed,
                 members=[
-                    Member(item, answers.answers[item.pk], text, rewrites[item.pk], borders.get(key, set()))
+                    Member(
+                        item,
+                        answers.answers[item.pk],
+                        text,
+                        rewrites[item.pk],
+                        borders.get(key, set()),
+                        groups=groups[item.pk],
+                    )
                     for item, text, key in rows
                     if item.pk in rewrites
                 ],

@@ -52,12 +52,10 @@ def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Tra
     members = [member for _, member in chosen]
     variants = _variants(chosen, words_in(pool.word_list))
     rows = [
-        Row(
-            item_id=member.item.pk,
-            family=family.name,
-            split=Row.Split.VALIDATION if family.name in validation else Row.Split.TRAIN,
+        member.row(
+            family.name,
+            Row.Split.VALIDATION if family.name in validation else Row.Split.TRAIN,
             text=text,
-            answer=member.answer,
             weight=weights[place] * share,
         )
         for place, (family, member), shares in zip(kept, chosen, variants, strict=True)

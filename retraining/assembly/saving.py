@@ -8,23 +8,28 @@ from accounts.evidence import digest
 from accounts.models import User
 from audits.models import Suite, Template
 from audits.queries import current_suite
-from catalog.models import Dataset, Purpose, Row
+from catalog.models import Dataset, Item, Purpose, Row
 from catalog.queries import current_gold, next_number
 from engine.language.templates import PERSON
+from retraining.assembly import counts
 from retraining.assembly.holdout import HoldOut
 from retraining.assembly.pool import Pool
 from retraining.hashes import rows_hash
 
 
-def save_dataset(pool: Pool, kind: str, rows: list[Row], *, actor: User | None, **fields: Any) -> Dataset:
+def save_dataset(
+    pool: Pool, kind: str, rows: list[Row], described: dict[str, Any], *, actor: User | None, **fields: Any
+) -> Dataset:
     dataset = Dataset.objects.create(
         question=pool.question,
         kind=kind,
         number=next_number(pool.question.datasets.filter(kind=kind)),
+        item_kind=pool.kind,
         trial=pool.trial,
         sha256=rows_hash(rows),
         revision=pool.revision,
         created_by=actor,
+        record={**described, "groupings": counts.by_grouping(pool.question, rows)},
         **fields,
     )
     for row in rows:
@@ -37,17 +42,13 @@ def save_dataset(pool: Pool, kind: str, rows: list[Row], *, actor: User | None, 
 
 def save_gold(pool: Pool, held: HoldOut) -> Dataset:
     """The gold set: a new one only if it has changed, or is a trial's."""
-    speakers = [family.speaker for family in held.gold]
-    rows = [
-        Row(
-            item_id=member.item.pk,
-            family=family.name,
-            split=Row.Split.GOLD,
-            text=member.item.text,
-            answer=member.answer,
-        )
-        for family, member in zip(held.gold, speakers, strict=True)
+    # A text's copies say nothing new. Rows with the same features are different people.
+    chosen = [
+        (family.name, member)
+        for family in held.gold
+        for member in ([family.speaker] if pool.kind == Item.Kind.TEXT else family.serving(Purpose.GOLD))
     ]
+    rows = [member.row(name, Row.Split.GOLD) for name, member in chosen]
     current = current_gold(pool.question)
     if current and not pool.trial and current.sha256 == rows_hash(rows):
         return current
@@ -56,9 +57,9 @@ def save_gold(pool: Pool, held: HoldOut) -> Dataset:
         "texts": len(rows),
         "answers": [answers[answer] for answer in range(len(pool.question.answers))],
         "left_out": held.gold_left_out,
-        "sources": pool.sources(speakers),
+        "sources": pool.sources(member for _, member in chosen),
     }
-    return save_dataset(pool, Dataset.Kind.GOLD, rows, actor=None, record=described)
+    return save_dataset(pool, Dataset.Kind.GOLD, rows, described, actor=None)
 
 
 def _content(held: HoldOut) -> list[tuple[str, str, int]]:

@@ -1,0 +1,1 @@
+"""Comparisons of mitigation methods: their jobs, and their pages."""
