@@ -8,13 +8,11 @@ from engine.recordings.results import GAZE_FEATURES, GazeEvent
 
 LEAST_SECONDS = 0.3
 DEVIATIONS = 3.5
-# The least limits, for a speaker who hardly moves: rough degrees across and down, and the log of size.
-FLOORS = np.array([9.0, 6.0, 0.07])
+# The least limits of the five `signals`, for a speaker who hardly moves.
+FLOORS = np.array([10.0, 7.0, 10.0, 7.0, 0.07])
 DIRECTIONS = (("left", "right"), ("up", "down"), ("away", "towards"))
-# A turned head is an event even if the eyes turn back: they undo at most this share of it.
-MOST_UNDONE = 0.5
-# What one unit of movement on the row's axis can add, in error, to the reading on the column's.
-CROSSTALK = np.array([[0, 0.25, 0.003], [0.25, 0, 0.003], [0, 0, 0]])
+# What a degree across (first row) or down can add, in error, to each signal.
+CROSSTALK = np.array([[0, 0.25, 0, 0.25, 0.003], [0.25, 0, 0.25, 0, 0.003]])
 # A look that wavers at the limit is one event until it falls under this share of the limit.
 RELEASE = 0.7
 # Eyes are shut under this share of their usual opening, and the lids mislead for a moment either side.
@@ -24,8 +22,14 @@ LID_SECONDS = 0.1
 ROUNDING = 0.002
 
 
+def signals(readings: np.ndarray) -> np.ndarray:
+    """From each `Reading`: head and eyes together across and down, the head alone likewise, and size."""
+    head, eyes, size = readings[..., 0:2], readings[..., 2:4], readings[..., 4:5]
+    return np.concatenate([head + eyes, head, size], axis=-1)
+
+
 def limits(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """How far from its median each of the three columns must go."""
+    """How far from its median each signal must go."""
     robust_deviation = 1.4826 * _median(np.abs(values - _median(values, weights)), weights)
     return np.maximum(DEVIATIONS * robust_deviation, FLOORS)
 
@@ -35,13 +39,13 @@ def find_events(edges: np.ndarray, readings: np.ndarray) -> tuple[GazeEvent, ...
     seen = ~np.isnan(readings[:, 0])
     weights = np.diff(edges)
     moved = readings - _median(readings[seen], weights[seen])
-    head, eyes, size = moved[:, 0:2], moved[:, 2:4], moved[:, 4]
-    eyes = _bridged(eyes, _blinking(edges, readings[:, 5], seen))
-    both, least = head + eyes, head * (1 - MOST_UNDONE)
-    looks = np.column_stack([np.where(np.abs(both) > np.abs(least), both, least), size])
-    looks -= _median(looks[seen], weights[seen])
-    error = np.abs(np.column_stack([np.maximum(np.abs(head), np.abs(both)), size])) @ CROSSTALK
-    scores = _bridged(looks / np.maximum(limits(looks[seen], weights[seen]), FLOORS + error), ~seen)
+    moved[:, 2:4] = _bridged(moved[:, 2:4], _blinking(edges, readings[:, 5], seen))
+    moved = signals(moved)
+    moved -= _median(moved[seen], weights[seen])
+    error = np.abs(_stronger(moved)[:, :2]) @ CROSSTALK
+    scores = _bridged(
+        _stronger(moved / np.maximum(limits(moved[seen], weights[seen]), FLOORS + error)), ~seen
+    )
     events = [
         GazeEvent(feature, round(start, 3), round(end, 3), direction)
         for feature, directions, score in zip(GAZE_FEATURES, DIRECTIONS, scores.T, strict=True)
@@ -49,6 +53,12 @@ def find_events(edges: np.ndarray, readings: np.ndarray) -> tuple[GazeEvent, ...
         for start, end in _excursions(edges, sign * score)
     ]
     return tuple(sorted(events, key=lambda event: event.start))
+
+
+def _stronger(values: np.ndarray) -> np.ndarray:
+    """A column for each feature. A turned head counts even if the eyes stay on the camera."""
+    both, head = values[:, 0:2], values[:, 2:4]
+    return np.column_stack([np.where(np.abs(both) > np.abs(head), both, head), values[:, 4]])
 
 
 def _median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

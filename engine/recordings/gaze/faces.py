@@ -15,8 +15,13 @@ MOST_CANDIDATES = 6
 LEFT, RIGHT = [33, 133, 127, 234, 162, 21, 54, 116], [263, 362, 356, 454, 389, 251, 284, 345]
 UPPER, LOWER = [10, 109, 338, 151, 67, 297], [2, 98, 327, 94, 205, 425]
 EYES = ((33, 133), (362, 263))
-# An eye is about 2.3 times as wide as the radius on which its iris turns.
-DEGREES_PER_EYE_WIDTH = np.degrees(2.3)
+SOCKETS = (
+    [226, 244, 143, 245, 111, 117, 118, 119, 120, 121, 128, 122, 193, 35],
+    [446, 464, 372, 465, 340, 346, 347, 348, 349, 350, 357, 351, 417, 265],
+)
+# An iris that moves by the eye's width has turned about 130 degrees. The network reports two thirds of a
+# move across, and half of one down.
+DEGREES_ACROSS, DEGREES_DOWN = 195, 260
 # Past this turn of the head, the nose hides the far eye.
 ONE_EYE_DEGREES = 30
 
@@ -31,6 +36,9 @@ class Reading(NamedTuple):
     size: float  # The logarithm of the face's size over the picture's.
     openness: float  # The gap between the lids, in eye widths.
     eye_pixels: float
+
+
+NOTHING = Reading(*[np.nan] * len(Reading._fields))
 
 
 def follow(networks: Networks, picture: Image.Image, square: Square) -> Mesh | None:
@@ -80,9 +88,7 @@ def read(networks: Networks, picture: Image.Image, mesh: Mesh) -> Reading:
     size = np.sqrt(np.linalg.norm(facing)) / max(picture.size)
     seen = [0, 1] if abs(head_x) < ONE_EYE_DEGREES else [int(head_x < 0)]
     x, y, openness, pixels = np.mean([_eye(networks, picture, mesh, side, level) for side in seen], axis=0)
-    return Reading(
-        head_x, head_y, x * DEGREES_PER_EYE_WIDTH, y * DEGREES_PER_EYE_WIDTH, np.log(size), openness, pixels
-    )
+    return Reading(head_x, head_y, x * DEGREES_ACROSS, y * DEGREES_DOWN, np.log(size), openness, pixels)
 
 
 def _eye(networks: Networks, picture: Image.Image, mesh: Mesh, side: int, level: complex) -> list[float]:
@@ -92,6 +98,8 @@ def _eye(networks: Networks, picture: Image.Image, mesh: Mesh, side: int, level:
     lids, iris = networks.eye(
         picture, Square((start + end) / 2, EYE_MARGIN * width * level), mirror=side == 1
     )
-    offset = (iris - (lids[0] + lids[8]) / 2) / level / width
-    gap = ((lids[3:6] - lids[11:14]).mean() / level).imag / width
-    return [offset.real, offset.imag, gap, width]
+    corners, socket = (lids[0] + lids[8]) / 2, mesh.points[SOCKETS[side]].mean()
+    # The corners are placed steadily, but follow the lids up and down. The socket does neither.
+    places = np.array([iris - corners, iris - (corners + socket) / 2, (lids[3:6] - lids[11:14]).mean()])
+    across, down, gap = places / level / width
+    return [across.real, down.imag, gap.imag, width]

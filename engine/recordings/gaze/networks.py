@@ -14,9 +14,9 @@ from engine.recordings.gaze import files
 
 LEAST_DETECTION_LOGIT = 0.0
 LEAST_MESH_LOGIT = 0.0
-# The margins that the networks were trained with.
+# How much wider than a face, or an eye, its square is.
 FACE_MARGIN = 1.5
-EYE_MARGIN = 2.3
+EYE_MARGIN = 2.7
 OUTER_CORNERS = (33, 263)
 
 
@@ -58,13 +58,13 @@ class Mesh:
 
 
 class _Network:
-    def __init__(self, file: Path, darkest: float) -> None:
+    def __init__(self, file: Path, darkest: float, stretch: bool = False) -> None:
         self.interpreter = Interpreter(str(file), num_threads=1)
         self.interpreter.allocate_tensors()
         [self.input] = self.interpreter.get_input_details()
         self.outputs = [output["index"] for output in self.interpreter.get_output_details()]
         self.size = int(self.input["shape"][1])
-        self.darkest = darkest
+        self.darkest, self.stretch = darkest, stretch
 
     def __call__(self, picture: Image.Image, square: Square, mirror: bool = False) -> list[np.ndarray]:
         right, down = square.across / self.size * (-1 if mirror else 1), square.across / self.size * 1j
@@ -76,8 +76,9 @@ class _Network:
             Image.Resampling.BILINEAR,
         )
         pixels = np.frombuffer(crop.tobytes("raw", "RGB"), np.uint8).reshape(self.input["shape"])
-        scaled = pixels * np.float32((1 - self.darkest) / 255) + np.float32(self.darkest)
-        self.interpreter.set_tensor(self.input["index"], scaled)
+        low, high = (int(pixels.min()), int(pixels.max())) if self.stretch else (0, 255)
+        scaled = (pixels - np.float32(low)) * np.float32((1 - self.darkest) / max(high - low, 1))
+        self.interpreter.set_tensor(self.input["index"], scaled + np.float32(self.darkest))
         self.interpreter.invoke()
         return [self.interpreter.get_tensor(index) for index in self.outputs]
 
@@ -102,7 +103,8 @@ class Networks:
         folder = files.fetch()
         self._detector = _Network(folder / files.DETECTOR, darkest=-1)
         self._mesh = _Network(folder / files.MESH, darkest=0)
-        self._iris = _Network(folder / files.IRIS, darkest=0)
+        # At full contrast, the iris is followed further in a dim or washed-out picture.
+        self._iris = _Network(folder / files.IRIS, darkest=0, stretch=True)
 
     def detect(self, picture: Image.Image, view: Square) -> list[Square]:
         """What may be faces, likeliest first. One face is listed several times."""

@@ -16,7 +16,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from engine.recordings.gaze import events, faces
-from engine.recordings.gaze.faces import Reading
+from engine.recordings.gaze.faces import NOTHING, Reading
 from engine.recordings.gaze.networks import Mesh, Networks
 from engine.recordings.results import Gaze
 
@@ -43,8 +43,6 @@ SELDOM = "A face was found in only {:.0%} of the picture's time. Gaze needs {:.0
 BRIEF = (
     f"A face was in view for less than {LEAST_FACE_SECONDS:g} s, too short to tell where it usually looks."
 )
-
-_NOTHING = Reading(*[np.nan] * len(Reading._fields))
 
 
 @dataclass
@@ -89,7 +87,7 @@ class Tracker:
         self._end_stride()
         last = self._stride[0]
         times = np.append(self._times, last.seconds)
-        readings = np.append(self._readings, last.reading or _NOTHING).reshape(len(times), -1)
+        readings = np.append(self._readings, last.reading or NOTHING).reshape(len(times), -1)
         edges = np.append(times, times[-1] + (np.median(np.diff(times)) if self._times else FINEST_SECONDS))
         seen = ~np.isnan(readings[:, 0])
         found = float(np.average(seen, weights=np.diff(edges)))
@@ -107,7 +105,7 @@ class Tracker:
             return
         self._read(frames[-1], frames[0])
         if frames[-1].mesh and frames[-1].reading:
-            self._recent.append(_look(frames[-1].reading))
+            self._recent.append(events.signals(np.array(frames[-1].reading)))
         recent = np.array(self._recent)
         self._refine(frames, events.limits(recent, np.ones(len(recent))) if self._recent else events.FLOORS)
         read = [index for index, frame in enumerate(frames) if frame.reading]
@@ -115,7 +113,7 @@ class Tracker:
             for index in range(first, last):
                 nearest = frames[first if index - first <= last - index else last]
                 self._times.append(frames[index].seconds)
-                self._readings.extend(nearest.reading or _NOTHING)
+                self._readings.extend(nearest.reading or NOTHING)
         self._stride = frames[-1:]
 
     def _refine(self, frames: list[_Frame], limits: np.ndarray) -> None:
@@ -140,7 +138,7 @@ class Tracker:
                 self._counts += 1
                 self._crowded += len(found) > 1
         frame.mesh = mesh
-        frame.reading = faces.read(self._networks, picture, mesh) if mesh else _NOTHING
+        frame.reading = faces.read(self._networks, picture, mesh) if mesh else NOTHING
 
     def _picture(self, frame: VideoFrame) -> Image.Image:
         shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
@@ -150,17 +148,12 @@ class Tracker:
         return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
 
 
-def _look(reading: Reading) -> np.ndarray:
-    return np.array([reading.head_x + reading.eyes_x, reading.head_y + reading.eyes_y, reading.size])
-
-
 def _differ(one: _Frame, other: _Frame, limits: np.ndarray) -> bool:
     if not (one.mesh and other.mesh and one.reading and other.reading):
         return bool(one.mesh) != bool(other.mesh)
-    change = Reading(*np.subtract(one.reading, other.reading))
-    head = np.array([change.head_x, change.head_y, 0]) * (1 - events.MOST_UNDONE)
+    change = events.signals(np.subtract(one.reading, other.reading))
     narrower, wider = sorted([one.reading.openness, other.reading.openness])
-    return narrower < events.SHUT * wider or bool(np.any(np.abs([_look(change), head]) > CHANGE * limits))
+    return narrower < events.SHUT * wider or bool(np.any(np.abs(change) > CHANGE * limits))
 
 
 def _why_not(found: float, crowded: float, seconds: float) -> str:
