@@ -8,7 +8,7 @@ from django.db.models import Count, TextField
 from django.db.models.functions import Cast
 
 from accounts.models import Project
-from catalog.models import Grouping
+from catalog.models import Grouping, Item
 from engine.errors import BadInput
 from engine.formats import fold
 from engine.formats.spelling import quoted
@@ -24,6 +24,18 @@ def imported_values(project: Project) -> dict[str, Counter[str]]:
         for name, value in json.loads(groups).items():
             found[name][value] += items
     return dict(found)
+
+
+def feature_kinds(project: Project) -> list[tuple[str, str]]:
+    """The name of each feature that some table row has, and whether it is a number or a category there."""
+    rows = project.items.filter(kind=Item.Kind.ROW).order_by("pk").values_list("values", flat=True)
+    found = {
+        (name, type(value)): None for values in rows.iterator() for name, value in (values or {}).items()
+    }
+    kinds = (
+        (name, "category" if kind is str else "number") for name, kind in found if kind is not type(None)
+    )
+    return list(dict.fromkeys(kinds))
 
 
 def take_in(project: Project, arriving: Iterable[dict[str, str]]) -> None:

@@ -14,7 +14,7 @@ from annotation.models import Batch, Gate, Slot
 from annotation.queries import history
 from catalog.actions import revise_guideline
 from catalog.bulk import chunks, insert
-from catalog.models import Question
+from catalog.models import Grouping, Item, Question
 
 IN_A_SHUT_BATCH = (
     "repeat texts of a batch whose gate is shut, and can only be labelled again in a fresh round"
@@ -24,7 +24,13 @@ IN_A_SHUT_BATCH = (
 def asked_together(question: Question, also: Sequence[Question]) -> list[Question]:
     if any(other.project_id != question.project_id for other in also):
         raise Refused("Only questions of one project can be asked together.")
-    return list(dict.fromkeys([question, *also]))
+    questions = list(dict.fromkeys([question, *also]))
+    if also and 0 < Grouping.objects.filter(question__in=questions).count() < len(questions):
+        raise Refused(
+            "A perceived group is rated in a reading of its own, so that it does not colour other answers. "
+            "Give it a separate batch."
+        )
+    return questions
 
 
 def start_batch(
@@ -69,6 +75,10 @@ def add_items(batch: Batch, items: Collection[int]) -> None:
     for chunk in chunks(items) if links.exists() else ():
         new.difference_update(links.filter(item__in=chunk).values_list("item", flat=True))
     insert(Batch.items.through, ["item"], zip(sorted(new)), batch=batch.pk)
+    # Only a text has names to hide.
+    if batch.masked and new and not links.filter(item__kind=Item.Kind.TEXT).exists():
+        batch.masked = False
+        batch.save(update_fields=["masked"])
 
 
 def queue_items(batch: Batch, items: Collection[int]) -> None:

@@ -11,15 +11,19 @@ from django.db.models.functions import Cast
 
 from accounts.errors import Refused
 from accounts.events import record
-from accounts.models import User
+from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import watch
 from annotation.models import Gate, Label, Origin, Ruling
 from annotation.queries.browsing import Search, State, View, every_match
+from annotation.queries.groups import perceptions
 from annotation.queries.items import Line
 from annotation.queries.raters import distinct_names
+from catalog.groups import feature_kinds
 from catalog.models import Item, Question
 from engine.formats import FORMATS, own
+from engine.formats.columns import SOURCES
+from engine.formats.rows import Value, written
 
 NO_ANSWER = ("", "", "", "item", *[""] * 7)
 # Its columns from "rater" to "gate".
@@ -85,23 +89,50 @@ def _runs(view: View, search: Search) -> Iterator[list[tuple[Any, ...]]]:
 
 
 def _file(view: View, search: Search, format: str) -> Iterator[bytes]:
-    every = view.project.items.values_list(_text("groups"), flat=True).distinct()
-    names = sorted({name for groups in every for name in json.loads(groups)})
-    answers = _Answers(view)
+    answers, more = _Answers(view), _Further(view.project)
 
     def rows(items: list[tuple[Any, ...]]) -> list[tuple[str, ...]]:
         given = answers.of([item[0] for item in items])
-        cells = {
-            text: tuple(json.loads(text).get(name, "") for name in names) for text in {i[5] for i in items}
-        }
         return [
-            (source_id, text, *answer, purpose, template, *cells[groups])
-            for pk, source_id, text, purpose, template, groups in items
+            (source_id, text, *answer, purpose, template, *cells)
+            for (pk, source_id, text, purpose, template, _), cells in zip(items, more.of(items), strict=True)
             for answer in given.get(pk, [NO_ANSWER])
         ]
 
-    header = [*own.COLUMNS, *(f"group:{name}" for name in names)]
-    yield from FORMATS[format].write(header, map(rows, _runs(view, search)))
+    yield from FORMATS[format].write([*own.COLUMNS, *more.header], map(rows, _runs(view, search)))
+
+
+class _Further:
+    """The columns that depend on the project: its groups, before any merge, and its rows' features."""
+
+    def __init__(self, project: Project) -> None:
+        groupings = [each for each in project.groupings.order_by("name") if not each.crossing]
+        imported = [each for each in groupings if each.imported]
+        self.names = [each.name for each in imported]
+        self.rated = {each: perceptions(each.question, each.combine) for each in groupings if each.question}
+        self.header = [f"group:{g.name}{SOURCES.get(g.source, '')}" for g in (*imported, *self.rated)]
+        self.texts_alone = not project.items.exclude(kind=Item.Kind.TEXT).exists()
+        self.features = [] if self.texts_alone else feature_kinds(project)
+        if not self.texts_alone:
+            self.header += [own.KIND, *(f"{kind}:{name}" for name, kind in self.features)]
+
+    def of(self, items: list[tuple[Any, ...]]) -> list[tuple[str, ...]]:
+        ids, stored = [item[0] for item in items], [item[5] for item in items]
+        groups = {text: tuple(json.loads(text).get(name, "") for name in self.names) for text in set(stored)}
+        cells = [groups[text] for text in stored]
+        for seen in self.rated.values():
+            found = (seen[pk].value if pk in seen else None for pk in ids)
+            cells = [(*row, value or "") for row, value in zip(cells, found, strict=True)]
+        if self.texts_alone:
+            return cells
+        rows = Item.objects.filter(_among("pk", ids)).values_list("pk", "kind", "values")
+        content = {pk: (kind, *self._cells(values or {})) for pk, kind, values in rows}
+        return [row + content[pk] for pk, row in zip(ids, cells, strict=True)]
+
+    def _cells(self, values: dict[str, Value]) -> Iterator[str]:
+        for name, kind in self.features:
+            value = values.get(name)
+            yield written(value) if isinstance(value, str) == (kind == "category") else ""
 
 
 class _Answers:

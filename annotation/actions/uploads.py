@@ -12,7 +12,7 @@ from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
-from annotation.actions import batches
+from annotation.actions import admitting, batches
 from annotation.actions.gate import check, reopen
 from annotation.actions.imported import answer_indexes, store_labels
 from annotation.models import Gate, Intake, Origin, Ruling
@@ -31,13 +31,14 @@ class Uploaded:
     """`gates` is empty when the texts were only kept for later."""
 
     gates: list[Gate] = field(default_factory=list)
+    noun: str = "text"
     items: int = 0
     labels: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
 
     @property
     def summary(self) -> str:
-        texts, labels = f"{self.items:,} text{pluralize(self.items)}", f"label{pluralize(self.labels)}"
+        texts, labels = f"{self.items:,} {self.noun}{pluralize(self.items)}", f"label{pluralize(self.labels)}"
         added = f"Added {texts} and {self.labels:,} {labels}."
         return " ".join([added, *(f"{count:,} {why}." for why, count in self.skipped.items() if count)])
 
@@ -76,7 +77,10 @@ def upload(
     require(actor, Permission.ADMINISTER, project)
     questions = batches.asked_together(question, also)
     if any(not entry.text and entry.values is None for entry in sheet.items):
-        raise BadInput("The file has no column of texts. Say which column holds them, or name it `text`.")
+        raise BadInput(
+            "The file has no column of texts. Say which column holds them, or name it `text`. "
+            "For table rows, say which columns are features."
+        )
     if not queue and (purpose != Purpose.TRAINING or into or also):
         raise Refused("Only training texts can be kept for later. Choose their questions with each batch.")
     if into and (also or len(sheet.parts) > 1):
@@ -87,12 +91,15 @@ def upload(
 
     with transaction.atomic():
         locked(project)
+        admitting.refuse_other_kinds(questions, drafts)
+        admitting.keep_groups_from_features(project, sheet.groups, sheet.features)
         growing = batches.growing(into) if into else []
         placed = {each: _place(each, drafts) for each in questions}
         own = placed[question]
         wanted = {row for rows in placed.values() for row in rows.new}
         before = project.items.count() if not queue else 0
         ids = store_items(project, {row: drafts[row] for row in sorted({*wanted, *own.homes})}, adopt=wanted)
+        admitting.state_sources(project, sheet.sources)
         started: list[Gate] = []
 
         def start(asked: Sequence[Question], title: str, meant_for: str) -> Gate:
@@ -132,7 +139,7 @@ def upload(
 
         added = len(wanted) if queue else max(project.items.count() - before, len(wanted & voted))
         gained = {label.item for label in labels}
-        result = Uploaded(items=added, labels=len(labels), skipped=own.barred)
+        result = Uploaded(noun=drafts[0].kind, items=added, labels=len(labels), skipped=own.barred)
         result.skipped[ALREADY_HERE] += len(wanted) - added
         result.skipped[ALREADY_HERE] += sum(ids[row] not in gained for row in own.homes if row not in wanted)
         changed = {*started, *(home for home in own.homes.values() if home and home.pk in labelled)}

@@ -11,7 +11,7 @@ from annotation.queries.answers import counted, votes
 from catalog.bulk import chunks
 from catalog.erased import is_erased
 from catalog.models import Grouping, Item, Question
-from engine.formats.grid import number
+from engine.formats.cells import number
 from engine.groups.grouping import Perceived, band, merge, perceive
 
 # One person's impression is not a perceived group.

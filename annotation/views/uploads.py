@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 from accounts.errors import Refused
 from accounts.pages import Request, bind, load
 from accounts.permissions import Permission
-from annotation import staging
+from annotation import reading, staging
 from annotation.actions import masks, uploads
 from annotation.forms.files import UploadForm
 from annotation.forms.mapping import Mapped
@@ -17,7 +17,7 @@ from annotation.models import Gate
 from catalog.bulk import uncollected
 from catalog.models import Purpose, Question
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES, Preview, Sheet, preview
+from engine.formats import MAX_BYTES, Preview, Sheet
 
 TEXTS_SHOWN = 5
 # Past this size, the job that hides names starts while the file is read, and waits for its batch.
@@ -58,24 +58,29 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
                 if file
                 else staging.fetch(token, request.user)
             )
-            importing = valid and "preview" not in request.POST
+            importing = valid and not {"preview", "without", "as_rows"} & request.POST.keys()
             if importing and options.get("queue", True) and len(staged.data) > LARGE_BYTES:
                 masks.prepare(question.project, patience=PATIENCE_SECONDS)
-            seen = preview(staged.data, staged.name, columns=mapped.columns)
+            seen, context["guessed"] = reading.read(
+                question, staged.data, staged.name, mapped.columns, as_rows="as_rows" in request.POST
+            )
             if seen.sheet is None:
                 raise BadInput(seen.problem)
             context["doubt"] = bool(file) and may_hide_labels(seen, seen.sheet)
-            if importing and not context["doubt"]:
+            if importing and not (context["doubt"] or context["guessed"]):
                 done = _store(request, question, mapped.apply(seen.sheet), name=staged.name, **options)
                 staging.discard(token, request.user)
                 return done
     except (Refused, BadInput) as refusal:
         form.add_error(None, str(refusal))
     if seen and (seen.sheet or seen.columns):
+        if seen.sheet and seen.sheet.features:
+            form.for_rows()  # type: ignore[attr-defined]
         context |= mapped.choices(seen) | {
             "staged": staging.keep(staged, request.user),
             "name": staged.name,
             "sheet": seen.sheet,
+            "quick": len(staged.data) <= LARGE_BYTES,
             "first": _first_texts(seen.sheet) if seen.sheet else [],
         }
     return render(request, "annotation/upload.html", context)

@@ -10,24 +10,26 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.permissions import Permission
+from annotation import reading
 from annotation.actions.uploads import upload
 from annotation.forms.files import UploadForm
 from annotation.models import Origin
 from annotation.views.uploads import may_hide_labels
 from api.base import Strict
-from api.resources.base import MOST_FILE_BYTES, Id, Ids, like, pick, pick_each
+from api.resources.base import MOST_FILE_BYTES, Id, Ids, Number, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
 from catalog.bulk import uncollected
 from catalog.models import Purpose, Question
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES, MAX_NAME, ROLES, Preview, preview, renamed
+from engine.formats import MAX_BYTES, MAX_NAME, ROLES, Preview, renamed
+from engine.formats.columns import SOURCES
 
 MOST_SHOWN = 200
 
 
 class Mapping(Strict):
     columns = serializers.DictField(
-        child=serializers.ChoiceField(list(ROLES.items())),
+        child=serializers.ChoiceField(list(ROLES.items()), allow_blank=True),
         default=dict,
         help_text="What each column holds. If any is named, the others are not read.",
     )
@@ -43,6 +45,15 @@ class Mapping(Strict):
         child=serializers.CharField(),
         default=list,
         help_text="The raters that are models, as the file names them.",
+    )
+    cuts = serializers.ListField(
+        child=Number(),
+        default=list,
+        max_length=20,
+        help_text="To band numeric labels: the number at which each answer but the lowest starts.",
+    )
+    sources = serializers.DictField(
+        child=serializers.ChoiceField(list(SOURCES)), default=dict, help_text="Where each group came from."
     )
 
 
@@ -81,6 +92,7 @@ class ColumnSerializer(serializers.Serializer):
 class PreviewSerializer(serializers.Serializer):
     problem = serializers.CharField(help_text="Why the file cannot be read as it stands, if it cannot.")
     columns = ColumnSerializer(many=True)
+    guessed = serializers.BooleanField(help_text="It has no text. To import its rows, send `columns` back.")
     items = serializers.IntegerField(default=0)
     raters = serializers.DictField(child=serializers.IntegerField(), default=dict)
     answers = serializers.DictField(child=serializers.IntegerField(), default=dict)
@@ -101,11 +113,14 @@ class FileResource(BatchResource):
     most_bytes = MOST_FILE_BYTES
 
 
-def _read(file: Any, mapping: dict[str, Any]) -> Preview:
+def _read(question: Question, file: Any, mapping: dict[str, Any]) -> tuple[Preview, bool]:
     names = dict(mapping)
-    seen = preview(file.read(MAX_BYTES + 1), file.name, columns=names.pop("columns"))
+    seen, guessed = reading.read(question, file.read(MAX_BYTES + 1), file.name, names.pop("columns"))
     if seen.sheet is None or not any(names.values()):
-        return seen
+        return seen, guessed
+    sheet = reading.with_sources(seen.sheet, names.pop("sources"))
+    if cuts := names.pop("cuts"):
+        names["answers"] = reading.bands(question, sheet, cuts) | names["answers"]
     # With a misspelt name, a model's labels would pass for a person's.
     raters = {vote.rater for vote in seen.sheet.votes}
     for field in ("raters", "models"):
@@ -113,7 +128,7 @@ def _read(file: Any, mapping: dict[str, Any]) -> Preview:
             raise serializers.ValidationError(
                 {f"mapping.{field}": f"The file has no rater {unknown[0][:MAX_NAME]}."}
             )
-    return Preview(seen.columns, renamed(seen.sheet, **names))
+    return Preview(seen.columns, renamed(sheet, **names)), guessed
 
 
 class PreviewView(FileResource):
@@ -122,9 +137,8 @@ class PreviewView(FileResource):
     @extend_schema(request=File)
     def post(self, request: Request, pk: int) -> Response:
         """What an import would read from a file: its columns, and labels by rater and answer."""
-        self.load(Question, pk, Permission.ADMINISTER)
-        seen = _read(**self.valid(File))
-        shown: dict[str, Any] = {"problem": seen.problem, "columns": seen.columns}
+        seen, guessed = _read(self.load(Question, pk, Permission.ADMINISTER), **self.valid(File))
+        shown: dict[str, Any] = {"problem": seen.problem, "columns": seen.columns, "guessed": guessed}
         if sheet := seen.sheet:
             shown |= {
                 "items": len(sheet.items),
@@ -145,7 +159,12 @@ class ImportsView(FileResource):
         question, given = self.load(Question, pk, Permission.ADMINISTER), self.valid(Import)
         file, mapping = given.pop("file"), given.pop("mapping")
         options = self._options(question, given)
-        seen = _read(file, mapping)
+        seen, guessed = _read(question, file, mapping)
+        if guessed:
+            raise BadInput(
+                "The table has no column of texts. To import its rows, say in `mapping.columns` which "
+                "columns are features, groups and labels. A preview suggests them."
+            )
         if seen.sheet is None:
             raise BadInput(seen.problem)
         if not mapping["columns"] and may_hide_labels(seen, seen.sheet):

@@ -5,6 +5,8 @@ from collections import Counter
 
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
+from engine.formats.notes import Notes
+from engine.formats.rows import Value, readable
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
 from engine.formats.spelling import Spellings, check, listed, quoted, wording
 
@@ -14,10 +16,12 @@ LOOK_MISSING = ("na", "n/a", "nan", "null", "-", "#n/a", "#div/0!", "#name?", "#
 Answers = dict[tuple[int, str, str, str], tuple[str, str, Spans]]
 
 
-class Builder:
+class Builder(Notes):
     """Takes values that are already stripped."""
 
     def __init__(self) -> None:
+        super().__init__()
+        self.sources: dict[str, str] = {}
         self.columns: list[Column] = []
         self.parts: dict[str, Part] = {}
         self._items: list[Entry] = []
@@ -27,7 +31,6 @@ class Builder:
         self._raters = Spellings("rater's name")
         self._answers = Spellings("answer")
         self._groups: dict[str, Spellings] = {}
-        self._warnings: dict[str, list[str]] = {}
         self._rows = 0
 
     def item(
@@ -59,6 +62,27 @@ class Builder:
             )
         return number
 
+    def row(
+        self,
+        id: str | None,
+        values: dict[str, Value],
+        where: str,
+        purpose: str = "",
+        ids_repeat: bool = False,
+    ) -> int:
+        """The number of a table row's item. Without ids, rows are numbered: two people can be alike."""
+        id = str(self._rows + 1) if id is None else id
+        known = None if ids_repeat else self._numbers.get(id)
+        if known is not None and (first := self._items[known]).values != values:
+            raise BadInput(
+                f"{where}: item {quoted(id)} has different features from those in {first.where.lower()}. "
+                "Give each row its own id, or leave out the columns that describe the rater."
+            )
+        number = self.item(id, readable(values), where, purpose=purpose, ids_repeat=ids_repeat)
+        if self._items[number].values is None:
+            self._items[number] = self._items[number]._replace(values=values)
+        return number
+
     def group(self, item: int, name: str, value: str, where: str) -> None:
         if not value:
             return
@@ -88,10 +112,6 @@ class Builder:
     def ruling(self, item: int, rater: str, answer: str, where: str, part: str = "") -> None:
         self._add(self._rulings, Vote(item, rater, answer, where, part=part))
 
-    def warn(self, message: str, where: str = "") -> None:
-        """Say `message` once, however many places it applies to."""
-        self._warnings.setdefault(message, []).append(where)
-
     def finish(self) -> Sheet:
         if not self._items:
             raise BadInput("The file has no rows to read.")
@@ -119,8 +139,7 @@ class Builder:
                     "An item with one label shares only its id or its text with another. They count as two.",
                     entry.where,
                 )
-        warnings = [_placed(*each) for each in self._warnings.items()]
-        return Sheet(self._items, votes, rulings, warnings, self.parts)
+        return Sheet(self._items, votes, rulings, self.warnings(), self.parts, self.sources)
 
     def _add(self, given: Answers, vote: Vote) -> None:
         item, rater, answer, where, origin, spans, part = vote
@@ -151,10 +170,3 @@ class Builder:
         return len({item for item, *_ in self._votes}) == len(self._votes) and 0 < len(
             {entry.text for entry in self._items if entry.text}
         ) < len(self._items)
-
-
-def _placed(message: str, places: list[str]) -> str:
-    if not places[0]:
-        return message
-    more = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
-    return f"{places[0]}{more}: {message[0].lower()}{message[1:]}"

@@ -1,7 +1,7 @@
 """Works out from a header what each column holds."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.errors import BadInput
@@ -40,12 +40,16 @@ RANKS = {
 # What a user can say that a column holds.
 ROLES = {
     "text": "The text",
-    "item": "The text's id",
+    "item": "The id",
     "rater": "Who labelled",
     "label": "The answer",
     "raters": "One rater's answers",
     "group": "A group, such as gender",
+    "number": "A feature: a number",
+    "category": "A feature: a category",
 }
+FEATURES = ("number", "category")
+SOURCES = {"self_reported": " (self-reported)", "perceived": " (perceived)"}
 GROUPS = ("gender", "sex", "race", "ethnicity")
 
 RATER_COLUMN = re.compile(
@@ -71,11 +75,17 @@ class Layout:
     label: int | None = None
     raters: dict[int, str] = field(default_factory=dict)
     groups: dict[int, str] = field(default_factory=dict)
+    # A table row's columns, each with its name and one of FEATURES.
+    features: dict[int, tuple[str, str]] = field(default_factory=dict)
 
     @property
     def used(self) -> set[int]:
         single = self.item, self.text, self.rater, self.label
-        return {column for column in single if column is not None} | {*self.raters, *self.groups}
+        return {column for column in single if column is not None} | {
+            *self.raters,
+            *self.groups,
+            *self.features,
+        }
 
 
 def plain(name: str) -> str:
@@ -97,10 +107,32 @@ def recognised(header: Sequence[str], raters: Sequence[str]) -> int:
 
 
 def group_of(name: str) -> str | None:
-    prefix, colon, rest = fold(name).partition(":")
+    prefix, colon, rest = _unsourced(name).partition(":")
     if colon:
         return rest.strip() or None if prefix.strip() == "group" else None
     return prefix if prefix in GROUPS else None
+
+
+def group_name(name: str) -> str:
+    """The grouping that a column fills, once it is known to hold one."""
+    return group_of(name) or _unsourced(name)
+
+
+def _unsourced(name: str) -> str:
+    folded = fold(name)
+    for ending in SOURCES.values():
+        folded = folded.removesuffix(ending)
+    return folded
+
+
+def sources_in(names: Iterable[str]) -> dict[str, str]:
+    """What the groups' columns say of their source, as in "group:sex (self-reported)"."""
+    return {group_name(n): source for n in names for source, end in SOURCES.items() if fold(n).endswith(end)}
+
+
+def rater_columns(header: Sequence[str]) -> list[int]:
+    found = [column for column, name in enumerate(header) if _is_rater(name)]
+    return found if len(found) > 1 else []
 
 
 def find(header: Sequence[str], role: str, where: str, skip: Sequence[int] = ()) -> int | None:
@@ -161,14 +193,18 @@ def lay_out_as_told(header: Sequence[str], told: Mapping[str, str], where: str) 
         raise BadInput("Choose either a column for each rater, or one column of answers. Not both.")
     if by_role["rater"] and not by_role["label"]:
         raise BadInput("A column says who labelled. Choose the one that holds their answers.")
-    if not (by_role["text"] or by_role["item"] or by_role["raters"]):
-        raise BadInput("Choose the column that holds the text.")
+    kinds = {} if by_role["text"] else {c: given[fold(name)] for c, name in chosen.items()}
+    features = {c: (chosen[c], kind) for c, kind in kinds.items() if kind in FEATURES}
+    if not (by_role["text"] or by_role["item"] or by_role["raters"] or features):
+        raise BadInput("Choose the column that holds the text or, for table rows, the features.")
+    if features and by_role["rater"] and not by_role["item"]:
+        raise BadInput("With a row for each label, choose the column that holds the id of what was labelled.")
     item, text, rater, label = (next(iter(by_role[role]), None) for role in NAMES)
     raters = {column: re.sub(r"(?i)^rater ?:\s*", "", name) for column, name in by_role["raters"].items()}
-    groups = {column: group_of(name) or fold(name) for column, name in by_role["group"].items()}
+    groups = {column: group_name(name) for column, name in by_role["group"].items()}
     for names in raters.values(), groups.values():
         _refuse_repeats(list(names), where)
-    return Layout(item, text, rater, label, raters, groups)
+    return Layout(item, text, rater, label, raters, groups, features)
 
 
 def roles(header: Sequence[str], layout: Layout | None = None) -> list[str]:

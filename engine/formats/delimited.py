@@ -12,9 +12,11 @@ from itertools import islice
 from engine.errors import BadInput
 from engine.formats import label_studio, own
 from engine.formats.builder import Builder
+from engine.formats.cells import NUMBER
 from engine.formats.columns import Layout, recognised
 from engine.formats.formulas import GUARD, as_typed
 from engine.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_TEXT
+from engine.formats.notes import Notes
 from engine.formats.spelling import listed
 from engine.formats.table import SAMPLE_ROWS, Told, describe, read_table
 
@@ -36,15 +38,19 @@ def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) 
     """The first row with two known names, or else the first with one. Rows above it are a title."""
     found = []
     for delimiter in delimiters:
-        widest = 0
+        widest = above = 0
         with suppress(csv.Error):
             rows = enumerate(_reader(text[:CHARACTERS_SEARCHED], delimiter, strict=False), 1)
             for number, row in islice(((n, row) for n, row in rows if "".join(row).strip()), ROWS_SEARCHED):
                 names = [cell.strip() for cell in row]
                 # Under a header, a row that is no wider is data, even if its values read like names.
                 if (filled := sum(map(bool, names))) > widest:
-                    found.append(Header(names, number, delimiter, recognised(names[:MAX_COLUMNS], raters)))
-                    widest = filled if found[-1].known else widest
+                    known = recognised(names[:MAX_COLUMNS], raters)
+                    # So is one with numbers and a lone "worker", under a header of names that are not known.
+                    if known == 1 and filled <= above and any(map(NUMBER.fullmatch, names[:MAX_COLUMNS])):
+                        known = 0
+                    found.append(Header(names, number, delimiter, known))
+                    widest, above = filled if known else widest, max(above, filled)
     if not found:
         return None
     if any(header.known for header in found):
@@ -58,15 +64,20 @@ def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) 
     return min(table or found, key=lambda h: (h.row, -len(h.names)))
 
 
-def read_delimited(sheet: Builder, text: str, header: Header, told: Told, *, guarded: bool = True) -> None:
-    """`guarded` says that an apostrophe may stand before a cell to keep it from running as a formula."""
+def rows_under(header: Header, text: str, notes: Notes, *, guarded: bool) -> Iterator[tuple[str, list[str]]]:
+    """Each row's place and cells. Every reader of a table gets its rows here.
+
+    `guarded` says that an apostrophe may stand before a cell to keep it from running as a formula.
+    """
     # A row is split whole, before its cells can be counted.
     if text.count(header.delimiter) > MAX_CELLS:
         raise BadInput(f"The file has more than {MAX_CELLS:,} cells. Delete its unused columns, or split it.")
-    where = f"Row {header.row}"
-    rows = _rows(sheet, text, header)
-    if guarded and GUARD.search(text):
-        rows = _without_guards(sheet, rows)
+    rows = _rows(notes, text, header)
+    return _without_guards(notes, rows) if guarded and GUARD.search(text) else rows
+
+
+def read_delimited(sheet: Builder, text: str, header: Header, told: Told, *, guarded: bool = True) -> None:
+    where, rows = f"Row {header.row}", rows_under(header, text, sheet, guarded=guarded)
     records = ((where, dict(zip(header.names, cells, strict=False))) for where, cells in rows)
     if own.is_export(header.names) and not told:
         own.read_export(sheet, header.names, records)
@@ -115,7 +126,7 @@ def _numbered(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _rows(sheet: Builder, text: str, header: Header) -> Iterator[tuple[str, list[str]]]:
+def _rows(sheet: Notes, text: str, header: Header) -> Iterator[tuple[str, list[str]]]:
     width = max(column for column, name in enumerate(header.names) if name) + 1
     first: tuple[str, int] | None = None
     for number, row in _numbered(text, header.delimiter):
@@ -140,7 +151,7 @@ def _rows(sheet: Builder, text: str, header: Header) -> Iterator[tuple[str, list
         yield where, row
 
 
-def _without_guards(sheet: Builder, rows: Iterator[tuple[str, list[str]]]) -> Iterator[tuple[str, list[str]]]:
+def _without_guards(sheet: Notes, rows: Iterator[tuple[str, list[str]]]) -> Iterator[tuple[str, list[str]]]:
     for where, row in rows:
         typed = [as_typed(cell) for cell in row]
         if typed != row:

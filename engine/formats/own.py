@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from engine.errors import BadInput
 from engine.formats.builder import Builder
-from engine.formats.columns import group_of, plain
+from engine.formats.columns import FEATURES, group_of, plain, sources_in
 from engine.formats.records import Fields, Record, scalar
+from engine.formats.rows import Features
 from engine.formats.sheet import NOT_PEOPLE, Part, Spans
 from engine.formats.spelling import check, fold, listed, quoted
 
@@ -15,6 +16,8 @@ COLUMNS = (
     *("item", "text", "rater", "label", "origin", "record", "spans", "guideline", "time"),
     *("batch", "batch_name", "batch_purpose", "gate", "purpose", "template"),
 )
+# Only the export of a project that has more than texts says of what kind each item is.
+KIND, KINDS = "kind", ("text", "row", "recording")
 ORIGINS = ("person", "import", *NOT_PEOPLE)
 SET_ASIDE = "set aside"
 RECORDS = ("label", SET_ASIDE, "ruling", "item")
@@ -33,20 +36,27 @@ def spans_as_text(spans: Iterable[Sequence[int]]) -> str:
 
 
 def read_export(sheet: Builder, names: Sequence[str], records: Iterable[Record]) -> None:
-    known = {plain(column): column for column in COLUMNS}
+    known = {plain(column): column for column in (*COLUMNS, KIND)}
     columns = {name: known[plain(name)] for name in names if plain(name) in known}
     groups = {name: group for name in names if (group := group_of(name))}
+    sheet.sources |= sources_in(groups)
+    parts = {name: name.partition(":") for name in names}
+    typed = {name: (rest, kind) for name, (kind, _, rest) in parts.items() if kind in FEATURES and rest}
+    features = Features(typed)
     for where, fields in records:
-        row = dict.fromkeys(COLUMNS, "")
+        row = dict.fromkeys((*COLUMNS, KIND), "")
         row.update((columns[n], scalar(value, n, where)) for n, value in fields.items() if n in columns)
-        # Files that were uploaded apart may share ids, so here the text tells items apart too.
-        item = sheet.item(
-            row["item"] or None,
-            row["template"] or row["text"],
-            where,
-            purpose=_one_of(PURPOSES, row, "purpose", where),
-            ids_repeat=True,
-        )
+        id, purpose = row["item"] or None, _one_of(PURPOSES, row, "purpose", where)
+        kind = _one_of(KINDS, row, KIND, where)
+        if kind == "recording":
+            sheet.warn("An export does not hold recordings themselves, so their rows were not read.", where)
+            continue
+        # Files that were uploaded apart may share ids, so here the content tells items apart too.
+        if kind == "row":
+            values = features.read({name: scalar(fields.get(name), name, where) for name in typed}, where)
+            item = sheet.row(id, values, where, purpose, ids_repeat=True)
+        else:
+            item = sheet.item(id, row["template"] or row["text"], where, purpose=purpose, ids_repeat=True)
         for name, group in groups.items():
             sheet.group(item, group, scalar(fields.get(name), name, where), where)
         if row["label"]:

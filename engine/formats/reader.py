@@ -64,7 +64,7 @@ def _read(sheet: Builder, data: bytes, name: str, told: Told) -> Sheet:
         text = decode(data, "Row")
         # A header of one column shows no delimiter, so the first of these stands.
         delimiters = "\t,;|" if path.suffix in (".tsv", ".tab") else DELIMITERS
-        if header := find_header(text, told.raters, delimiters):
+        if header := find_header(text, told.names, delimiters):
             read_delimited(sheet, text, header, told)
         elif text.strip(DELIMITERS + '" \n'):
             raise BadInput("Row 1: there is no header, or a quote in it is never closed.")
@@ -73,7 +73,7 @@ def _read(sheet: Builder, data: bytes, name: str, told: Told) -> Sheet:
 
 def _read_workbook(sheet: Builder, data: bytes, told: Told) -> None:
     tabs = workbook.tabs(data)
-    headers = {name: header for name, text in tabs.items() if (header := find_header(text, told.raters, ","))}
+    headers = {name: header for name, text in tabs.items() if (header := find_header(text, told.names, ","))}
     most = max((min(header.known, 2) for header in headers.values()), default=0)
     fitting = [name for name, header in headers.items() if min(header.known, 2) == most]
     if len(fitting) > 1:

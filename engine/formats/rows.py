@@ -1,10 +1,13 @@
 """A table row as an item: its features by column, each a number, a category's name, or None if missing."""
 
 import json
+import math
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
-from engine.formats.spelling import fold
+from engine.formats.cells import cell, numbers
+from engine.formats.spelling import check, fold, quoted
 
 Value = float | str | None
 LONGEST_FORM = 2_000
@@ -36,3 +39,31 @@ def identity(values: Mapping[str, Value]) -> str:
         if value is not None
     ]
     return json.dumps(sorted(pairs))
+
+
+class Features:
+    """Reads rows' values. `columns` has each one's name and kind, by its place or key in a row of cells."""
+
+    def __init__(self, columns: Mapping[Any, tuple[str, str]]) -> None:
+        for name, _ in columns.values():
+            check(name, "feature's name", "The header")
+        self._columns = [(at, name, kind, dict[str, Value]()) for at, (name, kind) in columns.items()]
+        self._spellings: dict[tuple[str, str], str] = {}
+
+    def read(self, cells: Any, where: str) -> dict[str, Value]:
+        values: dict[str, Value] = {}
+        for at, name, kind, known in self._columns:
+            if (text := cells[at]) not in known:
+                known[text] = self._value(text, name, kind, where)
+            # An export has two columns for a feature that one file gave as numbers and another as categories.
+            if values.get(name) is None:
+                values[name] = known[text]
+        return values
+
+    def _value(self, text: str, name: str, kind: str, where: str) -> Value:
+        if kind == "number":
+            (number,) = numbers([text], name, [where])
+            return None if math.isnan(number) else whole(number)
+        check(text, f"value of {quoted(name)}", where)
+        key = cell(text)
+        return self._spellings.setdefault((name, key), " ".join(text.split())) if key else None

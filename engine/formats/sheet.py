@@ -51,17 +51,31 @@ class Column:
     name: str
     role: str
     values: list[str]
+    sample: list[str] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Within a part, at most one vote for each item and rater, and one ruling for each item."""
+    """Within a part, at most one vote for each item and rater, and one ruling for each item.
+
+    `sources` has "self_reported" or "perceived" for each group of which the file says so.
+    """
 
     items: list[Entry]
     votes: list[Vote]
     rulings: list[Vote]
     warnings: list[str]
     parts: dict[str, Part] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def features(self) -> list[str]:
+        """The columns of its table rows, if it has any."""
+        return list(next((entry.values for entry in self.items if entry.values is not None), ()))
+
+    @property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(name for entry in self.items for name in entry.groups))
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 from engine.errors import BadInput
 from engine.formats.builder import Builder
-from engine.formats.columns import Layout, lay_out, lay_out_as_told, plain, roles
+from engine.formats.columns import Layout, lay_out, lay_out_as_told, plain, roles, sources_in
 from engine.formats.limits import MAX_COLUMNS
+from engine.formats.rows import Features
 from engine.formats.sheet import NOT_PEOPLE, Column
 from engine.formats.spelling import fold, listed
 
 Row = tuple[str, Sequence[str] | Mapping[int, str]]
-SAMPLE_ROWS = 3
+# A preview shows the first values of a column, and guesses what it holds from the rest.
+SHOWN_ROWS, SAMPLE_ROWS = 3, 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Told:
     def __bool__(self) -> bool:
         return bool(self.raters or self.roles)
 
+    @property
+    def names(self) -> Sequence[str]:
+        """What the header is known to hold."""
+        return [*self.raters, *self.roles]
+
 
 def describe(
     sheet: Builder, header: Sequence[str], sample: Sequence[Sequence[str]], told: Told, where: str
@@ -33,9 +40,10 @@ def describe(
         raise BadInput(f"{where}: a file may have at most {MAX_COLUMNS:,} columns.")
 
     def note(taken: Sequence[str]) -> None:
+        cells = ([row[at].strip() for row in sample if at < len(row)] for at in range(len(header)))
         sheet.columns = [
-            Column(name, role, [row[at].strip() for row in sample if at < len(row)])
-            for at, (name, role) in enumerate(zip(header, taken, strict=True))
+            Column(name, role, values[:SHOWN_ROWS], values)
+            for name, role, values in zip(header, taken, cells, strict=True)
             if name
         ]
 
@@ -56,12 +64,14 @@ def read_table(sheet: Builder, header: Sequence[str], layout: Layout, rows: Iter
     if unread := [name for column, name in enumerate(header) if name and column not in used | {origins}]:
         sheet.warn(f"These columns were not read: {listed(unread)}.")
     texts_alone = used <= {layout.item, layout.text}
+    sheet.sources |= sources_in(header[column] for column in layout.groups)
+    features = Features(layout.features) if layout.features else None
     for where, cells in rows:
-        item = sheet.item(
-            None if layout.item is None else cells[layout.item].strip(),
-            None if layout.text is None else cells[layout.text].strip(),
-            where,
-        )
+        id = None if layout.item is None else cells[layout.item].strip()
+        if features:
+            item = sheet.row(id, features.read(cells, where), where)
+        else:
+            item = sheet.item(id, None if layout.text is None else cells[layout.text].strip(), where)
         if texts_alone:
             continue
         origin = "" if origins is None else fold(cells[origins])

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from engine.errors import BadInput
-from engine.formats.grid import cell, numbers, place
+from engine.formats.cells import cell, numbers, place
 from engine.formats.spelling import Spellings, fold, listed, quoted
 
 UNKNOWN = "unknown"
