@@ -107,9 +107,9 @@ def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate
     revised = revise_guideline(gate.question, guideline, actor=actor)
     others = [shut_gate(each) for each in gate.batch.gates.filter(state=Gate.State.SHUT).exclude(pk=gate.pk)]
     for each in (gate, *others):
-        words = each.question.guideline.text.split()
+        words = each.question.guideline.words
         for attempt in history.attempts(each):
-            if attempt.agreement["kappa"] is not None and attempt.guideline.text.split() == words:
+            if attempt.agreement["kappa"] is not None and attempt.guideline.words == words:
                 whose = "" if each is gate else f" of {each.question}, which this batch also asks,"
                 raise Refused(
                     f"Revise the guideline{whose} first. "

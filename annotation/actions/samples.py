@@ -14,7 +14,7 @@ from accounts.permissions import Permission, require
 from annotation.actions.batches import add_items, queue_items, start_batch
 from annotation.actions.gate import check, shut_gate
 from annotation.actions.sitting import rater_for
-from annotation.models import Batch, Gate, Intake, Label, Slot, Turn
+from annotation.models import Batch, Carry, Gate, Intake, Label, Slot, Turn
 from annotation.queries import lone
 from annotation.queries.answers import compared, counted, erased, outcomes
 
@@ -44,7 +44,7 @@ def spot_check(gate: Gate, *, actor: User) -> Gate:
 
     batch.slots.filter(gap=Slot.Gap.CLOSED).delete()
     places, done = dict(batch.slots.values_list("item", "position")), {*compared(gate), *erased(gate)}
-    drawn = _shuffled(list(plan.answers), f"gate {gate.pk}")[earlier : plan.size]
+    drawn = _shuffled(list(plan.answers), f"gate {Carry.first_of(gate.pk)}")[earlier : plan.size]
     Slot.objects.bulk_create(
         Slot(batch=batch, item_id=item, position=places.get(item, position))
         for position, item in enumerate(drawn, max(places.values(), default=0) + 1)

@@ -1,11 +1,13 @@
 from annotation.models.batches import Attempt, Batch, Closing, Gate, Origin, Rater
 from annotation.models.labels import Intake, Label, Masking, Note, Ruling
+from annotation.models.merges import Carry
 from annotation.models.quality import Probe, Reference, Seat
 from annotation.models.queue import Slot, Turn
 
 __all__ = [
     "Attempt",
     "Batch",
+    "Carry",
     "Closing",
     "Gate",
     "Intake",

@@ -8,19 +8,15 @@ from django.core.cache import cache
 from django.db.models import Count, Min
 
 from accounts.evidence import digest
-from annotation.models import Gate, Probe, Rater, Turn
+from annotation.models import Attempt, Gate, Probe, Rater, Turn
 from annotation.queries import probes
-from annotation.queries.answers import THE_IMPORT, compared
-from catalog.models import Question
+from annotation.queries.answers import THE_IMPORT, compared, counted, ratings, standing
 
 if TYPE_CHECKING:
     from engine.agreement import Agreement
+    from engine.groups import Skew
 
 UNLIKELY = 0.1
-
-
-def _order(question: Question) -> range | None:
-    return range(len(question.answers)) if question.kind == Question.Kind.ORDERED else None
 
 
 def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool = False) -> "Agreement":
@@ -30,13 +26,13 @@ def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool
 
     threshold = gate.project.kappa_threshold
     min_items = max(gate.project.min_items, fewest_answered(gate.sample_size))
-    if earlier := gate.latest:
+    if earlier := gate.latest or Attempt.objects.filter(gate__carried__gate=gate).order_by("pk").last():
         # Loosening a standard changes no past result, so it does not help a batch that was judged before.
         threshold = max(threshold, earlier.agreement["threshold"])
         min_items = max(min_items, earlier.agreement["min_items"])
     return measure(
-        ((item, str(rater), answer) for item, by in given.items() for rater, answer in by.items()),
-        order=_order(gate.question),
+        ratings(given),
+        order=gate.question.order,
         threshold=threshold,
         min_items=min_items,
         peeked=peeked,
@@ -70,7 +66,7 @@ def _figures(gate: Gate) -> dict[str, Any]:
     found = {
         "confusion": confusion(shared, len(gate.question.answers), rows),
         "sides": raters if rows else None,
-        "drift": drift(shared, _order(gate.question)),
+        "drift": drift(shared, gate.question.order),
     }
     if gate.state != Gate.State.LABELLING and (latest := gate.latest):
         return found | {"agreement": latest.agreement}
@@ -100,6 +96,19 @@ def warning(gate: Gate) -> str:
     return "This batch is unlikely to pass: if the raters go on as they have, its chance is under 1 in 10."
 
 
+def scale_use(gate: Gate) -> "Skew | None":
+    """How often each level of a scale was given, and whether that is badly skewed."""
+    if gate.question.order is None:
+        return None
+    import numpy as np
+
+    from engine.groups import skew
+
+    # An import that waits for its spot check may be a model's, and is all that there is to go by.
+    labels = counted(gate) if not gate.sample_size and counted(gate).exists() else counted(gate, models=True)
+    return skew(np.fromiter(standing(labels).values_list("answer", flat=True), int), gate.question.answers)
+
+
 def names(gate: Gate) -> dict[str, str]:
     """Each rater's name, by the key that an agreement has for them."""
     found = {str(pk): name for pk, name in gate.project.raters.values_list("pk", "name")}
@@ -119,8 +128,8 @@ def reviews(gate: Gate) -> list[dict[str, Any]]:
         row: dict[str, Any] = {state: counts.get((rater.pk, state), 0) for state in Turn.State.values}
         if not row["open"]:
             own = [each for each in answers if each.rater == rater.pk]
-            ratings = [(each.turn, "reviewer", each.answer) for each in own]
-            ratings += [(each.turn, "settled", each.expected) for each in own]
-            row["agreement"] = measure(ratings, order=_order(gate.question))
+            both = [(each.turn, "reviewer", each.answer) for each in own]
+            both += [(each.turn, "settled", each.expected) for each in own]
+            row["agreement"] = measure(both, order=gate.question.order)
         found.append({"rater": rater, **row})
     return found

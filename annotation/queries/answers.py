@@ -1,15 +1,18 @@
 """What the labels say. `settled` is the only way from labels to a dataset."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
 from catalog.erased import is_erased
 from catalog.models import Item, Question
+
+if TYPE_CHECKING:
+    from engine.agreement import Consensus, Rating
 
 # In a spot check, all of an import's labels stand as this one rater. No real rater has its id.
 THE_IMPORT = 0
@@ -49,6 +52,27 @@ def majority(answers: Collection[int]) -> int | None:
     """The commonest answer, or None in a tie."""
     (answer, count), *others = Counter(answers).most_common(2)
     return None if others and others[0][1] == count else answer
+
+
+def ratings(given: Mapping[int, Mapping[int, int]]) -> Iterator["Rating"]:
+    return ((item, str(rater), answer) for item, by in given.items() for rater, answer in by.items())
+
+
+def combined(question: Question, given: Mapping[int, Mapping[int, int]]) -> dict[int, "Consensus"]:
+    """Each item's consensus by the question's rule, from one batch's answers by item and rater."""
+    from engine.agreement.voting import Rule, combine
+
+    found = combine(ratings(given), cast(Rule, question.consensus), question.order)
+    return {cast(int, each.item): each for each in found}
+
+
+def _agreed(question: Question, given: Mapping[int, Mapping[int, int]]) -> dict[int, int | None]:
+    """Each item's answer, or None in a tie."""
+    if question.consensus == Question.Consensus.MAJORITY:
+        # The usual case needs no confidence, so its pages need not load numpy.
+        return {item: majority(by.values()) for item, by in given.items()}
+    found = combined(question, given)
+    return {item: None if each.tied else cast(int, each.answer) for item, each in found.items()}
 
 
 def imported(gate: Gate) -> dict[int, int]:
@@ -105,8 +129,9 @@ def _outcomes(gate: Gate, ungated: bool) -> Iterator[tuple[int, int | str]]:
                 yield item, rulings.get(item, answer)
         return
     given = votes(counted(gate, models=ungated))
+    agreed = _agreed(gate.question, given)
     for item, by in given.items():
-        ruled = rulings.get(item, majority(by.values()))
+        ruled = rulings.get(item, agreed[item])
         if len(by) < 2 and not ungated:
             yield item, GAPS[gaps[item]] if item in gaps else ONE_RATER
         else:
@@ -115,7 +140,7 @@ def _outcomes(gate: Gate, ungated: bool) -> Iterator[tuple[int, int | str]]:
 
 
 def settled(question: Question, *, ungated: bool = False) -> Settled:
-    """Each item's answer and the gate that admitted it: a lead's ruling, else the raters' majority.
+    """Each item's answer and the gate that admitted it: a lead's ruling, else the raters' consensus.
 
     A later batch overrides an earlier one. `ungated` takes every label there is, for a trial.
     """
@@ -171,4 +196,5 @@ def revision(question: Question, purposes: Collection[str]) -> str:
     asked = Label.objects.alias(at=F("gate") + 0).filter(item=OuterRef("pk"), at__in=gates.values("pk"))
     if lost := gone.filter(Exists(asked)).count():
         counts.append(lost)
-    return ".".join(map(str, counts)) if any(counts) else ""
+    rule = f"/{question.consensus_changes}" if question.consensus_changes else ""
+    return ".".join(map(str, counts)) + rule if any(counts) else ""

@@ -17,11 +17,15 @@ PRIOR_RIGHT = 1.0
 
 @dataclass(frozen=True)
 class Consensus:
-    """`confidence` is the model's probability for `answer`. It takes raters' errors to be independent."""
+    """`confidence` is the model's probability for `answer`. It takes raters' errors to be independent.
+
+    It is `tied` when another answer has as good a claim.
+    """
 
     item: Hashable
     answer: Hashable
     confidence: float
+    tied: bool = False
 
 
 def consensus(ratings: Iterable[Rating]) -> list[Consensus]:
@@ -39,7 +43,8 @@ def consensus(ratings: Iterable[Rating]) -> list[Consensus]:
     # The model may doubt every rater of an item, but must not supply an answer that nobody gave.
     belief = np.where(votes > 0, belief, -1)
     best, confidence = belief.argmax(axis=0).tolist(), belief.max(axis=0).tolist()
-    return [Consensus(item, patterns.answers[best[n]], confidence[n]) for item, n in numbers.items()]
+    tied = ((belief > belief.max(axis=0) - SETTLED).sum(axis=0) > 1).tolist()
+    return [Consensus(item, patterns.answers[best[n]], confidence[n], tied[n]) for item, n in numbers.items()]
 
 
 def _revise(patterns: Patterns, belief: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Each item's answer by majority, median or Dawid-Skene, and how reliable each rater is."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 from typing import Literal
 
-from engine.agreement.coding import Rating, encode
+from engine.agreement.coding import Patterns, Rating, encode
 from engine.agreement.dawid_skene import Consensus, consensus
 from engine.errors import BadInput
 
@@ -28,75 +29,59 @@ class Reliability:
     lean: float | None
 
 
-@dataclass(frozen=True)
-class Combined:
-    """A vote's confidence is the share of raters who gave its answer. `tied` items deserve a ruling."""
-
-    rule: Rule
-    items: list[Consensus]
-    tied: list[Hashable]
-    raters: list[Reliability]
-
-
-def combine(ratings: Iterable[Rating], rule: Rule, order: Sequence[Hashable] | None = None) -> Combined:
+def combine(
+    ratings: Iterable[Rating], rule: Rule, order: Sequence[Hashable] | None = None
+) -> list[Consensus]:
     """One answer for each item, always one that somebody gave, whatever the order of the ratings.
 
-    A tie goes to the level nearest the item's mean, if there is an order, and then to the commoner answer.
+    A vote's confidence is the share of raters who gave its answer. A tie is marked, and goes to the level
+    nearest the item's mean, if there is an order, and then to the commoner answer.
     """
     if rule == "median" and order is None:
         raise BadInput("A median needs ordered answers. Give their order, or use the majority.")
-    ratings = list(ratings)
-    patterns, _ = encode(ratings, order)
-    level = {answer: at for at, answer in enumerate(patterns.answers)}
-    given: dict[Hashable, dict[str, int]] = {}
-    for item, rater, answer in ratings:
-        given.setdefault(item, {})[rater] = level[answer]
-    raters = _reliability(given.values(), patterns.raters, ordered=order is not None)
     if rule == "dawid_skene":
-        return Combined(rule, consensus(ratings), [], raters)
-
-    usage, items, tied = patterns.tally().sum(axis=0), [], []
-    for item, labels in given.items():
-        votes = sorted(labels.values())
-        best = (
-            _modes(Counter(votes))
-            if rule == "majority"
-            else {votes[len(votes) // 2], votes[~(len(votes) // 2)]}
-        )
+        return consensus(ratings)
+    patterns, numbers = encode(ratings, order)
+    usage, found = patterns.tally().sum(axis=0).tolist(), []
+    for _, given in _each(patterns):
+        votes, middle = sorted(given.values()), len(given) // 2
+        best = _modes(Counter(votes)) if rule == "majority" else {votes[middle], votes[~middle]}
         _, _, chosen = min((0 if order is None else abs(at - fmean(votes)), -usage[at], at) for at in best)
-        items.append(Consensus(item, patterns.answers[chosen], votes.count(chosen) / len(votes)))
-        if len(best) > 1:
-            tied.append(item)
-    return Combined(rule, items, tied, raters)
+        found.append((patterns.answers[chosen], votes.count(chosen) / len(votes), len(best) > 1))
+    return [Consensus(item, *found[number]) for item, number in numbers.items()]
+
+
+def reliability(ratings: Iterable[Rating], order: Sequence[Hashable] | None = None) -> list[Reliability]:
+    patterns, _ = encode(ratings, order)
+    labels, shared, credit, lean = ([0.0] * len(patterns.raters) for _ in range(4))
+    for count, given in _each(patterns):
+        votes, total = Counter(given.values()), sum(given.values())
+        best = {own: _modes(votes - Counter([own])) for own in votes} if len(given) > 1 else {}
+        for rater, own in given.items():
+            labels[rater] += count
+            if best:
+                shared[rater] += count
+                credit[rater] += count * (own in best[own]) / len(best[own])
+                lean[rater] += count * (own - (total - own) / (len(given) - 1))
+    return [
+        Reliability(
+            name,
+            int(labels[at]),
+            int(shared[at]),
+            credit[at] / shared[at] if shared[at] else None,
+            lean[at] / shared[at] if shared[at] and order is not None else None,
+        )
+        for at, name in enumerate(patterns.raters)
+    ]
+
+
+def _each(patterns: Patterns) -> Iterator[tuple[int, dict[int, int]]]:
+    """How many items have each pattern, and its answers by rater."""
+    labels = zip(patterns.rater.tolist(), patterns.answer.tolist(), strict=True)
+    for count, size in zip(patterns.count.tolist(), patterns.size.tolist(), strict=True):
+        yield count, dict(islice(labels, size))
 
 
 def _modes(votes: Counter[int]) -> set[int]:
     most = max(votes.values())
     return {at for at, count in votes.items() if count == most}
-
-
-def _reliability(
-    items: Iterable[dict[str, int]], raters: Sequence[str], *, ordered: bool
-) -> list[Reliability]:
-    labels: Counter[str] = Counter()
-    credit: dict[str, list[float]] = {rater: [] for rater in raters}
-    lean: dict[str, list[float]] = {rater: [] for rater in raters}
-    for given in items:
-        labels.update(given.keys())
-        if len(given) < 2:
-            continue
-        votes, total = Counter(given.values()), sum(given.values())
-        for rater, own in given.items():
-            best = _modes(votes - Counter([own]))
-            credit[rater].append((own in best) / len(best))
-            lean[rater].append(own - (total - own) / (len(given) - 1))
-    return [
-        Reliability(
-            rater,
-            labels[rater],
-            len(credit[rater]),
-            fmean(credit[rater]) if credit[rater] else None,
-            fmean(lean[rater]) if lean[rater] and ordered else None,
-        )
-        for rater in raters
-    ]

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.agreement.voting import combine
+from engine.agreement.voting import combine, reliability
 from engine.errors import BadInput
 
 ORDER = ["low", "medium", "high"]
@@ -14,7 +14,7 @@ def rated(*items):
 
 def test_majority_and_median_can_differ():
     ratings = rated([0, 0, 0, 1, 1, 2, 2])
-    found = [combine(ratings, rule, ORDER).items[0] for rule in ("majority", "median")]
+    found = [combine(ratings, rule, ORDER)[0] for rule in ("majority", "median")]
     assert [(each.answer, each.confidence) for each in found] == [("low", 3 / 7), ("medium", 2 / 7)]
 
 
@@ -23,13 +23,20 @@ def test_a_tie_is_flagged_and_does_not_depend_on_the_order_of_rows(rule):
     ratings = rated([0, 2], [2, 2])
     for rows in ratings, ratings[::-1]:
         found = combine(rows, rule, ORDER)
-        assert ({each.answer for each in found.items}, found.tied) == ({"high"}, [0])
+        assert {(each.item, each.answer, each.tied) for each in found} == {
+            (0, "high", True),
+            (1, "high", False),
+        }
 
 
-@pytest.mark.parametrize("rule", ["majority", "median", "dawid_skene"])
-def test_a_harsh_rater_shows_as_unreliable_and_low(rule):
+def test_dawid_skene_has_no_favourite_between_two_raters_who_mirror_each_other():
+    found = combine(rated(*[[0, 0], [1, 1]] * 10, [0, 1], [1, 0]), "dawid_skene")
+    assert [each.item for each in found if each.tied] == [20, 21]
+
+
+def test_a_harsh_rater_shows_as_unreliable_and_low():
     ratings = [*rated([1, 1, 1, 0], [2, 2, 2, 1]), (9, "solo", "low")]
-    raters = {each.rater: each for each in combine(ratings, rule, ORDER).raters}
+    raters = {each.rater: each for each in reliability(ratings, ORDER)}
     assert (raters["r0"].agreement, raters["r3"].agreement, raters["r3"].lean) == (1, 0, -1)
     assert raters["solo"].agreement is None
 
