@@ -368,6 +368,33 @@ class Migration(migrations.Migration):
                 ("answers", models.JSONField(help_text="Their names. For yes or no: no, then yes.")),
                 ("flagged", models.JSONField(help_text="Indexes of the answers that count as a flag.")),
                 (
+                    "consensus",
+                    models.CharField(
+                        choices=[
+                            ("majority", "Majority"),
+                            ("median", "Median"),
+                            ("dawid_skene", "Dawid-Skene"),
+                        ],
+                        default="majority",
+                        help_text="How raters' answers become one, where no lead has ruled.",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "consensus_changes",
+                    models.PositiveIntegerField(default=0, help_text="Each one outdates what was frozen."),
+                ),
+                (
+                    "merged_from",
+                    models.OneToOneField(
+                        help_text="Its version with more levels.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.question",
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -396,6 +423,13 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("version", models.PositiveIntegerField()),
                 ("text", models.TextField(blank=True)),
+                (
+                    "rubric",
+                    models.JSONField(
+                        default=list,
+                        help_text="Rows of a `dimension` and its `levels`: a description for each answer.",
+                    ),
+                ),
                 (
                     "author",
                     models.ForeignKey(
