@@ -31,6 +31,7 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     """Add `rows`, whose values are for the fields `names`: numbers, ids and strings, with JSON as a string.
 
     Each other field has one value for all rows: that in `same`, or else its default.
+    Reading `rows` must run no query.
     """
     fields: dict[str, Any] = {
         field.name: field for field in model._meta.concrete_fields if not field.primary_key
@@ -45,16 +46,19 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     shared = tuple(fields[name].get_db_prep_save(value, connection) for name, value in same.items())
     quote = connection.ops.quote_name
     columns = [quote(str(fields[name].column)) for name in (*names, *same)]
-    sqlite = connection.vendor == "sqlite"
-    # OR FAIL spares SQLite a journal for each statement. An error still undoes the whole transaction.
-    start = f"INSERT{' OR FAIL' * sqlite} INTO {quote(model._meta.db_table)} ({', '.join(columns)}) VALUES "
-    marks = f"({', '.join(['%s'] * len(columns))})"
+    table = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
+    whole = (row + shared for row in rows)
     with connection.cursor() as cursor:
-        if sqlite:
-            cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
-        whole = (row + shared for row in rows)
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in whole:
+                    copy.write_row(row)
+            return
+        cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
+        # OR FAIL spares SQLite a journal for each statement. An error still undoes the whole transaction.
+        start, marks = f"INSERT OR FAIL INTO {table} VALUES ", f"({', '.join(['%s'] * len(columns))})"
         # The check on a JSON column brings that journal back, unless a statement has one row.
-        if sqlite and any(isinstance(field, JSONField) for field in fields.values()):
+        if any(isinstance(field, JSONField) for field in fields.values()):
             cursor.executemany(start + marks, whole)  # type: ignore[arg-type]
             return
         for size, alike in groupby(chunks(whole, MOST_VALUES // len(columns)), len):

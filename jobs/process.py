@@ -1,5 +1,6 @@
 """The fresh process in which a worker runs one attempt: `python -m jobs.process JOB ATTEMPT`."""
 
+import os
 import sys
 
 import django
@@ -7,11 +8,14 @@ import django
 
 def main(job_id: int, attempt: int) -> None:
     django.setup()
-    from jobs.models import Job
+    from jobs.models import Job, Queue
     from jobs.run import Run
     from jobs.runner import perform
 
     if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
+        if job.queue == Queue.HEAVY:
+            # Training takes every core that it can, and raters should not feel it.
+            os.nice(5)
         perform(Run(job))
 
 

@@ -69,6 +69,17 @@ def take(sitting: Sitting, turn: Turn, given: Sequence[Given]) -> str:
     return feedback(turn, gates)
 
 
+def can_wait(sitting: Sitting, turn: Turn, reply: Reply) -> bool:
+    """Whether this reply to an open turn is sound, and needs no more of an answer than "saved"."""
+    if reply.notes or turn.kind == Turn.Kind.CALIBRATION or not (reply.given or reply.skip):
+        return False
+    try:
+        _rows(sitting, turn, sitting.asked(turn), reply.given)
+    except Refused:
+        return False
+    return True
+
+
 def note(turn: Turn, notes: dict[str, str]) -> None:
     for kind, comment in notes.items():
         Note.objects.get_or_create(
@@ -123,7 +134,9 @@ def _may_change(turn: Turn, gates: list[Gate]) -> None:
 
 def _fill(sitting: Sitting, turn: Turn, gates: list[Gate], gap: int) -> None:
     sitting.ending.add(turn.batch_id)
+    given = int(gap == Slot.Gap.NONE)
     if slots.fill(turn.batch_id, turn.item_id, turn.rater_id, gap):
+        slots.tally(turn.batch_id, turn.rater_id, given=given, skipped=1 - given)
         return
     place = {"batch_id": turn.batch_id, "item_id": turn.item_id}
     filled = {"rater": sitting.rater, "held_until": None, "done": True, "gap": gap}
@@ -132,12 +145,15 @@ def _fill(sitting: Sitting, turn: Turn, gates: list[Gate], gap: int) -> None:
     if own.exists():
         if turn.state in (Turn.State.OPEN, Turn.State.LAPSED):
             raise Refused("You had already answered that text, and your first answer stands.")
-        own.update(gap=gap)
-    elif gap == Slot.Gap.NONE:
+        if given and own.filter(gap=Slot.Gap.SKIPPED).update(gap=gap):
+            slots.tally(turn.batch_id, turn.rater_id, given=1, skipped=-1)
+    elif given:
         # Their hold ran out, perhaps while they were offline. Their work counts, even as one label too many.
         free = free_slots(turn.batch_id).filter(item=turn.item_id)
         if not any(free.filter(pk=pk).update(**filled) for pk in free.values_list("pk", flat=True)):
             Slot.objects.create(**place, **filled, position=Slot.objects.filter(**place)[0].position)
+            gates[0].batch.count_in(needed=1)
+        slots.tally(turn.batch_id, turn.rater_id, given=1, skipped=0)
 
 
 def _mark_round(sitting: Sitting, turn: Turn, gate: Gate) -> None:

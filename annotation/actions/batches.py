@@ -75,6 +75,7 @@ def add_items(batch: Batch, items: Collection[int]) -> None:
     for chunk in chunks(items) if links.exists() else ():
         new.difference_update(links.filter(item__in=chunk).values_list("item", flat=True))
     insert(Batch.items.through, ["item"], zip(sorted(new)), batch=batch.pk)
+    batch.count_in(size=len(new))
     # Only a text has names to hide.
     if batch.masked and new and not links.filter(item__kind=Item.Kind.TEXT).exists():
         batch.masked = False
@@ -84,13 +85,16 @@ def add_items(batch: Batch, items: Collection[int]) -> None:
 def queue_items(batch: Batch, items: Collection[int]) -> None:
     """Add items for linguists to label. They are shuffled, since a file's order can give its answers away."""
     add_items(batch, items)
-    first = (batch.slots.aggregate(last=Max("position"))["last"] or 0) + 1
+    # Finding the last place reads every slot of the workspace, which a new batch is spared.
+    queued = Batch.objects.filter(pk=batch.pk, needed__gt=0).exists()
+    first = batch.slots.aggregate(last=Max("position"))["last"] + 1 if queued else 1
     shuffled = random.Random(batch.pk).sample(sorted(items), len(items))
     positions = {item: position for position, item in enumerate(shuffled, first)}
     # In the items' order, which is that of the widest index.
     places = [(item, positions[item]) for item in sorted(items)]
     slots = (place for place in places for _ in range(batch.raters_needed))
     insert(Slot, ["item", "position"], slots, batch=batch.pk)
+    batch.count_in(needed=len(places) * batch.raters_needed)
     Batch.objects.filter(pk=batch.pk).update(masks_due=True)
 
 

@@ -19,7 +19,7 @@ RENEW_AFTER = timedelta(minutes=1)
 def deal(sitting: Sitting, wanted: int) -> list[Turn]:
     """The rater's open turns, topped up to `wanted` if there is work enough."""
     now = timezone.now()
-    held = slots.holds(now, now + HOLD - RENEW_AFTER)
+    held = slots.holds(sitting.rater.pk, now, now + HOLD - RENEW_AFTER)
     turns = _still_open(sitting, [hold for hold in held if hold.rater == sitting.rater.pk])
     for pk, (gate, *_) in sitting.batches.items():
         expired = [h.slot for h in held if h.batch == pk and h.expired and h.rater != sitting.rater.pk]

@@ -122,7 +122,8 @@ def close(batch: Batch, reason: str, *, withdraw: bool = False, actor: User) -> 
     if not batch.gates.exclude(state=Gate.State.OPEN).exists():
         # Nobody reached these, so they are free for another batch or upload.
         reached = Label.objects.filter(gate__batch=batch).values("item")
-        Batch.items.through.objects.filter(batch=batch).exclude(item__in=reached).delete()
+        freed, _ = Batch.items.through.objects.filter(batch=batch).exclude(item__in=reached).delete()
+        batch.count_in(size=-freed)
 
 
 def _withdraw(batch: Batch, gates: list[Gate]) -> None:
@@ -146,7 +147,7 @@ def resume(gate: Gate, *, actor: User) -> None:
     gates = [locked(each) for each in gate.batch.gates.order_by("pk")]
     if gate not in (resumed := list(filter(history.may_resume, gates))):
         raise Refused("Only a batch that was closed early, and whose gate is shut, can be resumed.")
-    closed = gate.batch.slots.filter(gap=Slot.Gap.CLOSED).exclude(is_erased("item__"))
+    closed = gate.batch.gaps(Slot.Gap.CLOSED).exclude(is_erased("item__"))
     closed.update(done=False, gap=Slot.Gap.NONE)
     Batch.objects.filter(pk=gate.batch_id).update(masks_due=True)
     for each in resumed:

@@ -56,8 +56,9 @@ def _prune(batch: Batch, found: set[int], reason: str, actor: User) -> str:
         if watched:
             batch.slots.filter(item__in=ids).update(done=True, gap=Slot.Gap.CLOSED)
         else:
-            batch.slots.filter(item__in=ids).delete()
-            Batch.items.through.objects.filter(batch=batch, item__in=ids).delete()
+            slots, _ = batch.slots.filter(item__in=ids).delete()
+            links, _ = Batch.items.through.objects.filter(batch=batch, item__in=ids).delete()
+            batch.count_in(size=-links, needed=-slots)
     summary = f"Took {len(items):,} text{pluralize(len(items))} out of {batch}"
     record(actor, "batch.pruned", gates[0], f"{summary}: {reason}")
     for gate in gates:

@@ -42,14 +42,15 @@ def spot_check(gate: Gate, *, actor: User) -> Gate:
     gate.state, gate.sample_size = Gate.State.LABELLING, plan.size
     gate.save(update_fields=["state", "sample_size", "sample_of"])
 
-    batch.slots.filter(gap=Slot.Gap.CLOSED).delete()
+    dropped, _ = batch.gaps(Slot.Gap.CLOSED).delete()
     places, done = dict(batch.slots.values_list("item", "position")), {*compared(gate), *erased(gate)}
     drawn = _shuffled(list(plan.answers), f"gate {Carry.first_of(gate.pk)}")[earlier : plan.size]
-    Slot.objects.bulk_create(
+    added = Slot.objects.bulk_create(
         Slot(batch=batch, item_id=item, position=places.get(item, position))
         for position, item in enumerate(drawn, max(places.values(), default=0) + 1)
         if item not in done
     )
+    batch.count_in(needed=len(added) - dropped)
     Batch.objects.filter(pk=batch.pk).update(raters_needed=1, masks_due=True)
     summary = f"Started a spot check of {gate}, on {plan.size:,} of its {len(plan.answers):,} labels."
     record(actor, "spot_check.started", gate, summary)

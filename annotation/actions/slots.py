@@ -37,11 +37,12 @@ def _changed(sql: str, *values: Any) -> bool:
         return cursor.rowcount > 0
 
 
-def holds(now: datetime, renew_before: datetime) -> list[Hold]:
-    """Every hold in the workspace. There are a few for each rater."""
-    sql = """SELECT id, batch_id, item_id, rater_id, held_until < %s, held_until < %s
-             FROM annotation_slot WHERE held_until IS NOT NULL"""
-    return [Hold(*row) for row in _rows(sql, now, renew_before)]
+def holds(rater: int, now: datetime, renew_before: datetime) -> list[Hold]:
+    """The rater's holds, and anyone's that have run out."""
+    columns = "SELECT id, batch_id, item_id, rater_id, held_until < %s, held_until < %s FROM annotation_slot"
+    sql = f"""{columns} WHERE held_until IS NOT NULL AND rater_id = %s
+              UNION {columns} WHERE held_until < %s"""
+    return [Hold(*row) for row in _rows(sql, now, renew_before, rater, now, renew_before, now)]
 
 
 def fresh(batch: int, rater: int) -> list[tuple[int, int]]:
@@ -68,3 +69,11 @@ def fill(batch: int, item: int, rater: int, gap: int) -> bool:
     sql = """UPDATE annotation_slot SET done = TRUE, held_until = NULL, gap = %s
              WHERE item_id = %s AND batch_id = %s AND rater_id = %s AND NOT done"""
     return _changed(sql, int(gap), item, batch, rater)
+
+
+def tally(batch: int, rater: int, *, given: int, skipped: int) -> None:
+    sql = """INSERT INTO annotation_tally (batch_id, rater_id, given, skipped) VALUES (%s, %s, %s, %s)
+             ON CONFLICT (batch_id, rater_id) DO UPDATE SET
+             given = annotation_tally.given + excluded.given,
+             skipped = annotation_tally.skipped + excluded.skipped"""
+    _changed(sql, batch, rater, given, skipped)

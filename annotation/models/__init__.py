@@ -2,7 +2,7 @@ from annotation.models.batches import Attempt, Batch, Closing, Gate, Origin, Rat
 from annotation.models.labels import Intake, Label, Masking, Note, Ruling
 from annotation.models.merges import Carry
 from annotation.models.quality import Probe, Reference, Seat
-from annotation.models.queue import Slot, Turn
+from annotation.models.queue import Slot, Tally, Turn
 
 __all__ = [
     "Attempt",
@@ -21,5 +21,6 @@ __all__ = [
     "Ruling",
     "Seat",
     "Slot",
+    "Tally",
     "Turn",
 ]

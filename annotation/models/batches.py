@@ -1,11 +1,16 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.evidence import Evidence
 from accounts.models import Project, User
 from catalog.models import Guideline, Item, Purpose, Question
+
+if TYPE_CHECKING:
+    from annotation.models.queue import Slot
 
 
 class Origin(models.TextChoices):
@@ -80,9 +85,20 @@ class Batch(models.Model):
     gold_every = models.PositiveSmallIntegerField(default=0, help_text="Texts for each gold item, if any.")
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    size = models.IntegerField(default=0, help_text="The count of its items.")
+    needed = models.IntegerField(default=0, help_text="The count of its slots.")
 
     def __str__(self) -> str:
         return self.name
+
+    def count_in(self, *, size: int = 0, needed: int = 0) -> None:
+        """Call this wherever its items or slots are added or deleted."""
+        Batch.objects.filter(pk=self.pk).update(size=F("size") + size, needed=F("needed") + needed)
+
+    def gaps(self, *kinds: int) -> "models.QuerySet[Slot]":
+        """Its slots that ended with no label. SQLite finds their index only if asked in these words."""
+        slots = self.slots.exclude(gap=0)
+        return slots.filter(gap__in=kinds) if kinds else slots
 
 
 class Gate(models.Model):

@@ -36,11 +36,27 @@ class Slot(models.Model):
                 fields=["rater", "batch", "position"], condition=Q(rater__isnull=False), name="rater_slots"
             ),
             models.Index(fields=["held_until"], condition=Q(held_until__isnull=False), name="held_slots"),
+            models.Index(
+                fields=["rater", "held_until"], condition=Q(held_until__isnull=False), name="own_holds"
+            ),
+            models.Index(fields=["batch", "gap"], condition=~Q(gap=0), name="gaps"),
         ]
 
     @property
     def project(self) -> Project:
         return self.batch.project
+
+
+class Tally(models.Model):
+    """The count of the slots that one rater has finished in a batch. No colleague waits for this row."""
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="tallies", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    given = models.IntegerField()
+    skipped = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "rater"], name="one_tally_a_rater")]
 
 
 class Turn(models.Model):

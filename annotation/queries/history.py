@@ -36,7 +36,7 @@ def may_grow(gate: Gate) -> bool:
 
 def may_resume(gate: Gate) -> bool:
     """Whether a batch that was closed early can take the rest of its labels after all."""
-    closed = gate.batch.slots.filter(gap=Slot.Gap.CLOSED)
+    closed = gate.batch.gaps(Slot.Gap.CLOSED)
     return gate.state == Gate.State.SHUT and gate.next_round is None and closed.exists()
 
 
@@ -46,7 +46,7 @@ def provenance(gate: Gate) -> dict[str, Any]:
         "name": gate.batch.name,
         "state": gate.state,
         "spot_check": gate.sample_size,
-        "skipped": gate.batch.slots.filter(gap=Slot.Gap.SKIPPED).count(),
+        "skipped": gate.batch.gaps(Slot.Gap.SKIPPED).count(),
         "closings": [
             {
                 "on": f"{each.created_at:%Y-%m-%d}",

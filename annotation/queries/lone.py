@@ -26,7 +26,7 @@ def plan(gate: Gate) -> Plan | None:
         return Plan(answers, obstacle=f"It has {len(answers):,} such labels, and the gate needs {fewest:,}.")
     if len(set(answers.values())) < 2:
         return Plan(answers, obstacle="They all give one answer, so kappa would say nothing about them.")
-    if gate.batch.slots.filter(gap=Slot.Gap.CLOSED).exists() and gate.sample_size:
+    if gate.sample_size and gate.batch.gaps(Slot.Gap.CLOSED).exists():
         return Plan(answers, obstacle="Its last sample was closed early. Resume that one.")
     if gate.sample_size == len(answers):
         return Plan(answers, obstacle="Every one of them has been checked.")

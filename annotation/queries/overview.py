@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who
-from annotation.models import Batch, Gate, Note, Probe, Slot, Turn
-from annotation.queries import probes
-from annotation.queries.work import blind_to, progress_counts, title
+from annotation.models import Batch, Gate, Note, Probe, Turn
+from annotation.queries import counts, probes
+from annotation.queries.work import blind_to, title
 
 ENDED_SHOWN = 20
 
@@ -23,10 +23,7 @@ def batches(project: Project, held: Collection[Permission]) -> list[dict[str, An
         *gates.exclude(state=Gate.State.LABELLING).order_by("-pk")[:ENDED_SHOWN],
     ]
     ids = {gate.batch_id for gate in shown}
-    slots = (
-        Slot.objects.filter(batch__in=ids).values("batch").annotate(**progress_counts(), needed=Count("pk"))
-    )
-    progress = {row["batch"]: row for row in slots}
+    progress = counts.progress(ids)
     assignees = defaultdict(list)
     for link in Batch.assignees.through.objects.filter(batch__in=ids).values("batch", "user__name"):
         assignees[link["batch"]].append(link["user__name"])
@@ -34,7 +31,7 @@ def batches(project: Project, held: Collection[Permission]) -> list[dict[str, An
         {
             "gate": gate,
             "name": title(gate.batch, held),
-            "progress": progress.get(gate.batch_id, {}),
+            "progress": progress[gate.batch_id],
             "assignees": sorted(assignees[gate.batch_id]),
             "replaced": hasattr(gate.batch, "next_round"),
         }
@@ -45,8 +42,7 @@ def batches(project: Project, held: Collection[Permission]) -> list[dict[str, An
 def people(project: Project) -> list[dict[str, Any]]:
     """The linguists, and anyone else who has labelled here or has a batch assigned, with their counts."""
     raters = {rater.user_id: rater for rater in project.raters.exclude(user=None)}
-    turns = Turn.objects.filter(rater__in=raters.values()).values_list("rater", "state").annotate(Count("pk"))
-    counts = {(rater, state): count for rater, state, count in turns}
+    done = counts.turns_done(list(raters.values()))
     assigned = Batch.assignees.through.objects.filter(batch__project=project).values("user")
     linguists = people_who(Permission.LABEL, project).values("pk")
     rows = []
@@ -54,8 +50,8 @@ def people(project: Project) -> list[dict[str, Any]]:
         "name"
     ):
         rater = raters.get(person.pk)
-        done = {state: counts.get((rater.pk, state), 0) if rater else 0 for state in Turn.State.values}
-        rows.append({"person": person, "active": rater is None or rater.active, **done})
+        own = {state: done[rater.pk][state] if rater else 0 for state in ("answered", "skipped")}
+        rows.append({"person": person, "active": rater is None or rater.active, **own})
     return rows
 
 

@@ -4,14 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from django.core.cache import cache
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db import connection
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.evidence import digest
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, permissions
+from annotation import kept
 from annotation.models import Batch, Gate, Rater, Ruling, Seat, Slot, Turn
-from annotation.queries import probes
+from annotation.queries import counts, probes
 from annotation.queries.answers import differing
 from catalog.bulk import chunks
 from catalog.erased import is_erased
@@ -87,25 +89,37 @@ def new_to(rater: Rater | None, slots: QuerySet[Slot]) -> QuerySet[Slot]:
     )
 
 
-def _queued(rater: Rater | None, batches: list[int]) -> dict[int, tuple[int, int]]:
+def _queued(rater: Rater | None, batches: dict[int, list[Gate]]) -> dict[int, tuple[int, int]]:
     """For each batch, how many items the rater holds and how many more they could take.
 
-    It counts the unfinished items from an index alone, then takes away the few kinds that are not theirs.
+    Past the furthest item that anyone has had, each item has all of its slots, so those are not read.
     """
-    unfilled = Slot.objects.filter(batch__in=batches, done=False)
-    counts = dict(unfilled.values_list("batch").annotate(Count("position", distinct=True)))
-    unfinished = Slot.objects.filter(batch=OuterRef("batch"), position=OuterRef("position"), done=False)
-    held: Counter[int] = Counter()
-    if rater:
-        own = Slot.objects.filter(Exists(unfinished), rater=rater, batch__in=batches)
-        for batch, had in own.values_list("batch").annotate(Count("position")):
-            counts[batch] -= had
-    free = unfinished.filter(Q(rater=None) | Q(held_until__lt=timezone.now()))
-    holds = Slot.objects.filter(held_until__isnull=False)
-    taken = set(new_to(rater, holds).exclude(Exists(free)).values_list("batch", "position"))
-    for batch, holder in holds.values_list("batch", "rater"):
-        held[batch] += bool(rater and holder == rater.pk)
-    return {pk: (held[pk], count - sum(batch == pk for batch, _ in taken)) for pk, count in counts.items()}
+    if not batches:
+        return {}
+    begun = "FROM annotation_slot s WHERE s.batch_id = b.id AND NOT s.done AND s.position <= b.furthest"
+    sql = f"""
+        SELECT b.id, (SELECT COUNT(*) {begun}), (
+            SELECT COUNT(DISTINCT s.position) {begun} AND (s.rater_id IS NULL OR s.held_until < %s) AND (
+                SELECT 1 FROM annotation_slot
+                WHERE rater_id = %s AND batch_id = b.id AND position = s.position LIMIT 1
+            ) IS NULL
+        ) FROM (
+            SELECT id, (
+                SELECT MAX((
+                    SELECT MAX(position) FROM annotation_slot WHERE rater_id = r.id AND batch_id = a.id
+                )) FROM annotation_rater r WHERE r.project_id = a.project_id AND r.user_id IS NOT NULL
+            ) AS furthest FROM annotation_batch a WHERE id IN ({", ".join(["%s"] * len(batches))})
+        ) b"""
+    own, now = rater.pk if rater else 0, connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [now, own, *batches])
+        rows = cursor.fetchall()
+    held = Counter(Slot.objects.filter(held_until__isnull=False, rater=own).values_list("batch", flat=True))
+    done, found = counts.progress(batches), {}
+    for pk, begun_slots, free in rows:
+        unfilled = done[pk]["needed"] - done[pk]["given"] - done[pk]["skipped"] - done[pk]["unfilled"]
+        found[pk] = held[pk], free + max(0, unfilled - begun_slots) // batches[pk][0].batch.raters_needed
+    return found
 
 
 def waiting_for(user: User, project: Project) -> int:
@@ -118,28 +132,19 @@ def waiting_for(user: User, project: Project) -> int:
     if rater:
         count = rater.turns.filter(
             Q(kind=Turn.Kind.REVIEW) | Q(kind=Turn.Kind.GOLD, batch__in=batches), state=Turn.State.OPEN
-        ).count()
-    for pk, (held, items) in _queued(rater, list(batches)).items():
+        ).count() - len(kept.waiting().get(rater.pk, ()))
+    for pk, (held, items) in _queued(rater, batches).items():
         count += held
         batch = batches[pk][0].batch
         if batch.round_size or batch.gold_every:
             seat = batch.seats.filter(rater=rater).first() if rater else None
             items = probes.with_probes(seat or Seat(batch=batch), items)
         count += items
-    return count
+    return max(0, count)
 
 
 def progress(gate: Gate) -> dict[str, int]:
-    """Of the labels `needed`, how many were `given`, `skipped`, or `unfilled` when the batch was closed."""
-    return gate.batch.slots.aggregate(**progress_counts(), needed=Count("pk"))
-
-
-def progress_counts() -> dict[str, Count]:
-    return {
-        "given": Count("pk", filter=Q(done=True, gap=Slot.Gap.NONE)),
-        "skipped": Count("pk", filter=Q(gap=Slot.Gap.SKIPPED)),
-        "unfilled": Count("pk", filter=Q(gap=Slot.Gap.CLOSED)),
-    }
+    return counts.progress([gate.batch_id])[gate.batch_id]
 
 
 def disputes(project: Project) -> list[tuple[Gate, int]]:

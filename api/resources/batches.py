@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -12,8 +11,8 @@ from rest_framework.response import Response
 from accounts.errors import Refused
 from accounts.permissions import Permission
 from annotation.actions.gate import watch
-from annotation.models import Batch, Gate, Slot
-from annotation.queries import agreement, answers, history, lone, work
+from annotation.models import Batch, Gate
+from annotation.queries import agreement, answers, counts, history, lone, work
 from annotation.queries.sight import Sight
 from api.resources.base import ByQuestion, Resource
 
@@ -44,15 +43,14 @@ class BatchResource(Resource):
     serializer_class: type[serializers.Serializer] = BatchSerializer
 
     def described(self, gates: Sequence[Gate]) -> list[dict[str, Any]]:
-        slots = Slot.objects.filter(batch__in={gate.batch_id for gate in gates}).values("batch")
-        counts = {row["batch"]: row for row in slots.annotate(**work.progress_counts(), needed=Count("pk"))}
+        progress = counts.progress({gate.batch_id for gate in gates})
         reads, own = Permission.READ in self.held, Sight(self.project, self.request.user).own_batches
         return [
             {
                 "gate": gate,
                 "name": work.title(gate.batch, self.held),
                 "purpose": gate.batch.purpose if reads and gate.batch_id not in own else None,
-                "progress": counts.get(gate.batch_id, {}),
+                "progress": progress[gate.batch_id],
             }
             for gate in gates
         ]

@@ -16,6 +16,7 @@ from django.test import Client
 from accounts.actions.projects import create_project, grant, set_roles
 from accounts.models import Role, User
 from annotation.actions import masks
+from annotation.actions.slots import tally
 from annotation.models import Gate, Label, Turn
 from benchmarks.labelling.common import ANSWERS
 from catalog.actions import create_question
@@ -67,6 +68,7 @@ def fill(question: str, share: str) -> None:
         insert(Label, ["item", "answer"], labels, gate=gate.pk, rater=rater.pk, origin="simulation")
         for ids in chunks(taken.values()):
             slots.filter(pk__in=ids).update(rater=rater, done=True)
+        tally(gate.batch_id, rater.pk, given=len(taken), skipped=0)
     # By then the names would have been hidden far ahead of the raters.
     for ids in chunks(
         slots.filter(done=False, item__masking=None)

@@ -5,13 +5,15 @@ import time
 from collections.abc import Collection
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
-
-import httpx
 
 from engine.errors import BadInput
 from engine.outside.scores import ModelFailed
+
+# It is imported where it is used: most web processes never call another server.
+if TYPE_CHECKING:
+    import httpx
 
 TIMEOUT = 30.0
 ATTEMPTS = 5
@@ -28,8 +30,10 @@ def shown(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
-def check_address(url: str, allowed: Collection[str] | None) -> httpx.URL:
+def check_address(url: str, allowed: Collection[str] | None) -> "httpx.URL":
     """`allowed` holds hosts, each with a port or without. None allows whichever host `url` names."""
+    import httpx
+
     try:
         # The client's own parser, so that the host checked is the host called.
         parsed = httpx.URL(url)
@@ -65,6 +69,8 @@ class Caller:
     def __init__(
         self, url: str, *, allowed: Collection[str] | None, secret: str = "", timeout: float = TIMEOUT
     ) -> None:
+        import httpx
+
         self._url = check_address(url, allowed)
         check_secret(secret := secret.strip())
         self.name, self._timeout = shown(url), timeout
@@ -95,6 +101,8 @@ class Caller:
         raise ModelFailed(f"{self.name} {cause}, on the last of {ATTEMPTS} tries.")
 
     def _once(self, body: object) -> Any:
+        import httpx
+
         deadline, content = time.monotonic() + self._timeout, bytearray()
         try:
             with self._client.stream("POST", self._url, json=body) as response:
@@ -117,7 +125,9 @@ class Caller:
         except (ValueError, RecursionError):
             raise ModelFailed(f"{self.name} sent a reply that is not JSON.") from None
 
-    def _check_status(self, response: httpx.Response) -> None:
+    def _check_status(self, response: "httpx.Response") -> None:
+        import httpx
+
         status = response.status_code
         cause = f"answered HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status in RETRIED:

@@ -1,0 +1,68 @@
+"""Letting raters work on through a long write. SQLite has one write lock, and an import is one transaction.
+
+Before it, each rater at work is handed enough texts. During it, their answers are kept on disk. After it, or
+at the next sweep if its process died, those are saved as any others.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.core.exceptions import PermissionDenied
+from django.db import connection, transaction
+from django.utils import timezone
+
+from accounts.errors import Refused
+from annotation import kept
+from annotation.actions import queue
+from annotation.actions.dealing import HOLD, RENEW_AFTER
+from annotation.models import Rater, Slot
+from annotation.queries.work import waiting_for
+
+# Fewer rows than this are written before a rater would notice.
+FEWEST_ROWS = 500
+# What a small machine writes, besides its other work, while a quick rater answers once.
+ROWS_AN_ANSWER = 3_000
+FEWEST_TEXTS, MOST_TEXTS = 8, 200
+# Answers go on arriving while the kept ones are saved.
+PASSES = 3
+
+
+@contextmanager
+def making_way(rows: int) -> Iterator[None]:
+    """Put this round a transaction that writes about that many rows. It cannot be nested."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block or rows < FEWEST_ROWS:
+        yield
+        return
+    with kept.announced():
+        _stock(min(FEWEST_TEXTS + rows // ROWS_AN_ANSWER, MOST_TEXTS))
+        yield
+        for _ in range(PASSES):
+            _save_kept()
+
+
+def _stock(texts: int) -> None:
+    lately = Slot.objects.filter(held_until__gt=timezone.now() + HOLD - RENEW_AFTER)
+    raters = Rater.objects.filter(pk__in=lately.values("rater")).select_related("project", "user")
+    for rater in raters:
+        assert rater.user
+        # Near a batch's end, nobody takes more than their share.
+        share = waiting_for(rater.user, rater.project) // (2 * len(raters))
+        with suppress(Refused, PermissionDenied):
+            queue.write(rater.project, [], wanted=min(texts, share), actor=rater.user)
+
+
+def _save_kept() -> None:
+    waiting = kept.waiting()
+    for rater in Rater.objects.filter(pk__in=waiting).select_related("project", "user"):
+        assert rater.user
+        try:
+            queue.write(rater.project, [], wanted=0, actor=rater.user)
+        except (Refused, PermissionDenied) as refusal:
+            with transaction.atomic():
+                queue.report_unsaved(rater, str(refusal))
+            kept.discard(rater.pk, waiting[rater.pk])
+
+
+def sweep() -> None:
+    if not kept.is_announced():
+        _save_kept()
