@@ -90,6 +90,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("size", models.IntegerField(default=0, help_text="The count of its items.")),
+                ("needed", models.IntegerField(default=0, help_text="The count of its slots.")),
                 (
                     "assignees",
                     models.ManyToManyField(
@@ -675,6 +677,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Tally",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("given", models.IntegerField()),
+                ("skipped", models.IntegerField()),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tallies",
+                        to="annotation.batch",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotation.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Turn",
             fields=[
                 (
@@ -832,9 +862,27 @@ class Migration(migrations.Migration):
                 condition=models.Q(("held_until__isnull", False)), fields=["held_until"], name="held_slots"
             ),
         ),
+        migrations.AddIndex(
+            model_name="slot",
+            index=models.Index(
+                condition=models.Q(("held_until__isnull", False)),
+                fields=["rater", "held_until"],
+                name="own_holds",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="slot",
+            index=models.Index(
+                condition=models.Q(("gap", 0), _negated=True), fields=["batch", "gap"], name="gaps"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="slot",
             constraint=models.UniqueConstraint(fields=("item", "batch", "rater"), name="one_slot_a_rater"),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(fields=("batch", "rater"), name="one_tally_a_rater"),
         ),
         migrations.AddIndex(
             model_name="turn",
