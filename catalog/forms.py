@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from catalog import speaker_confidence
 from catalog.models import Question
 from engine.formats import MAX_TEXT, fold
 
@@ -13,7 +14,7 @@ class GuidelineForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 8}),
         max_length=20_000,
         required=False,
-        help_text="What linguists see beside each text. Examples of hard cases help most.",
+        help_text="What linguists see beside each item. Examples of hard cases help most.",
     )
 
 
@@ -35,7 +36,44 @@ class RewordForm(WordingForm):
             )
 
 
-class QuestionForm(WordingForm, GuidelineForm):
+class ConsensusForm(forms.Form):
+    consensus = forms.ChoiceField(
+        label="How raters’ answers become one",
+        choices=[
+            (Question.Consensus.MAJORITY, "Majority: the commonest answer"),
+            (Question.Consensus.MEDIAN, "Median: the middle level, which suits a scale"),
+            (Question.Consensus.DAWID_SKENE, "Dawid-Skene: weighs each rater by their record in the batch"),
+        ],
+        initial=Question.Consensus.MAJORITY,
+        widget=forms.RadioSelect,
+        required=False,
+        help_text="A lead’s ruling always wins, and a tie waits for one.",
+    )
+
+    def clean_consensus(self) -> str:
+        return self.cleaned_data["consensus"] or Question.Consensus.MAJORITY
+
+
+class MergeForm(forms.Form):
+    name = forms.CharField(label="Name of the new version", max_length=100)
+
+    def __init__(self, *args: Any, question: Question, suggested: list[str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial = {"name": f"{question.name[:90]}, merged"}
+        joint = " or ".join(answer for answer in question.answers if answer in suggested)[:ANSWER_LENGTH]
+        for index, answer in enumerate(question.answers):
+            self.fields[f"level_{index}"] = forms.CharField(
+                label=f"{answer} becomes",
+                initial=joint if answer in suggested else answer,
+                max_length=ANSWER_LENGTH,
+            )
+
+    def clean(self) -> dict[str, Any]:
+        values = dict(self.cleaned_data)
+        return {"name": values.pop("name", ""), "levels": list(values.values())}
+
+
+class QuestionForm(WordingForm, GuidelineForm, ConsensusForm):
     kind = forms.ChoiceField(
         label="Kind of answer",
         choices=Question.Kind.choices,
@@ -43,7 +81,7 @@ class QuestionForm(WordingForm, GuidelineForm):
         widget=forms.RadioSelect,
     )
     yes = forms.CharField(
-        label="Answer that flags a text",
+        label="Answer that flags an item",
         initial="Yes",
         max_length=ANSWER_LENGTH,
         required=False,
@@ -62,9 +100,11 @@ class QuestionForm(WordingForm, GuidelineForm):
         required=False,
         help_text="One a line. Audits compare how often each group gets these. The last answer, if empty.",
     )
+    rubric = forms.BooleanField(label="Start with this rubric, which you can edit", required=False)
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
+        values["rubric"] = speaker_confidence.RUBRIC if values.get("rubric") else []
         yes, no = values.pop("yes", ""), values.pop("no", "")
         if values.get("kind") == Question.Kind.YES_NO:
             return {**values, "answers": [no or "No", yes or "Yes"], "flagged": [1]}

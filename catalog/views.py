@@ -2,31 +2,39 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Refused
 from accounts.models import Project
 from accounts.pages import Request, bind, form_page, load, posted
 from accounts.permissions import Permission
-from catalog import actions
-from catalog.forms import GuidelineForm, QuestionForm, RewordForm, TryForm
+from catalog import actions, rubrics, speaker_confidence
+from catalog.forms import ConsensusForm, GuidelineForm, QuestionForm, RewordForm, TryForm
 from catalog.highlights import highlights
-from catalog.models import ModelVersion, Question
+from catalog.models import Guideline, ModelVersion, Question
 from catalog.predict import predict
+from catalog.rubric_forms import PasteForm, row_forms, typed
 from engine.language.pipeline import PipelineUnavailable
 
 
 def new_question(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.ADMINISTER)
+    initial, context = {}, {}
+    if request.GET.get("starter") == "confidence":
+        given = speaker_confidence.QUESTION
+        initial = given | {name: "\n".join(given[name]) for name in ("answers", "flagged")} | {"rubric": True}
+        draft = Question(name=given["name"], answers=given["answers"])
+        context = {"draft": draft, "guideline": Guideline(question=draft, version=1, rubric=given["rubric"])}
     return form_page(
         request,
-        bind(request, QuestionForm),
+        bind(request, QuestionForm, initial=initial),
         lambda **values: actions.create_question(project, **values, actor=request.user),
         "catalog/new_question.html",
         title="Add a question",
-        lead="Linguists answer it about each text, and a model learns to answer it too.",
+        lead="Linguists answer it about each item, and a model learns to answer it too.",
         button="Create question",
+        **context,
     )
 
 
@@ -65,6 +73,51 @@ def guideline(request: Request, pk: int) -> HttpResponse:
         title="Revise the guideline",
         lead="Earlier versions are kept, and each label records the one that its rater saw.",
         button="Save guideline",
+    )
+
+
+def rubric(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.GUIDE)
+    sent, paste = request.POST, PasteForm(label_suffix="")
+    fits = question.order == range(len(speaker_confidence.QUESTION["answers"]))
+    rows = typed(question, sent) if request.method == "POST" else question.guideline.rubric
+    context: dict[str, Any] = {"question": question, "unsaved": request.method == "POST"}
+    try:
+        if sent.get("paste", "").strip():
+            rows = rubrics.pasted(posted(request, PasteForm)["paste"], question.choices)
+        elif "starter" in sent and fits:
+            rows = speaker_confidence.RUBRIC
+        elif "save" in sent:
+            saved = actions.revise_guideline(question, rubric=rows, actor=request.user)
+            messages.success(request, f"The rubric is at version {saved.version}.")
+            return redirect("rubric", pk)
+    except Refused as refusal:
+        context["refusal"], paste.initial = refusal, {"paste": sent.get("paste")}
+    context |= {
+        "rows": row_forms(question, rows),
+        "paste": paste,
+        "starter": fits and all(map(rubrics.is_blank, rows)),
+        "versions": question.guidelines.select_related("author").order_by("-version")[:20],
+    }
+    return render(request, "catalog/rubric.html", context)
+
+
+def consensus_rule(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.STEER)
+
+    def save(consensus: str) -> Question:
+        actions.choose_consensus(question, consensus, actor=request.user)
+        messages.success(request, f"The rule for consensus is now: {question.get_consensus_display()}.")
+        return question
+
+    return form_page(
+        request,
+        bind(request, ConsensusForm, initial={"consensus": question.consensus}),
+        save,
+        question=question,
+        title="Choose the consensus",
+        lead="It gives the answers of the next dataset and gold set. No gate or frozen dataset changes.",
+        button="Save rule",
     )
 
 

@@ -1,9 +1,10 @@
-// The desk. A key shows the next text at once; the answer waits in the outbox until the server has it.
+// The desk. A key shows the next item at once; the answer waits in the outbox until the server has it.
 
 import { announce, find, onKey, press, showKeys } from "./desk/keys.js";
 import { connect } from "./desk/link.js";
 import { Marker } from "./desk/marking.js";
 import { Outbox } from "./desk/outbox.js";
+import { cue, isNativeKey, playerKey, release } from "./desk/player.js";
 import { answered, describe, showProgress, showTrouble } from "./desk/status.js";
 
 const RECOUNT_MS = 60000;
@@ -13,6 +14,8 @@ const REMEMBERED = 100;
 const owner = find("#desk").dataset.owner;
 const outbox = new Outbox(owner);
 const forms = new Map();
+// The elements of the card on show and of the next, whose recording loads meanwhile.
+const built = new Map();
 // Cards that are done, then those to do. A card's `given` holds [answer, spans] by question.
 let cards = [];
 // `back` is how many cards behind the first undone one the rater is looking.
@@ -29,6 +32,7 @@ const replied = (turn) => Boolean(outbox.get(turn)?.given?.length || outbox.get(
 
 const marker = new Marker(find("#item"), (spans) => {
   const card = current();
+  if (card.kind !== "text") return;
   if (card.sent && card.practice) return render();
   card.given[asked()] = [card.given[asked()]?.[0], spans];
   if (card.done) save(card);
@@ -72,7 +76,7 @@ function settle(reply, { refused, feedback }) {
   const card = cards.find(({ turn }) => turn === reply.turn);
   if (card && feedback) card.feedback = feedback;
   if (!refused) return;
-  const text = card && new DOMParser().parseFromString(card.html, "text/html").body.textContent.trim();
+  const text = card?.kind === "text" && new DOMParser().parseFromString(card.html, "text/html").body.textContent.trim();
   find("#refused").textContent = text ? `“${text.slice(0, 80)}”: ${refused}` : refused;
   find("#refused").hidden = false;
   last = "";
@@ -153,8 +157,19 @@ const deeds = {
   keys: showKeys,
 };
 
+function build(wanted) {
+  for (const [card, holder] of built) {
+    if (wanted.includes(card)) continue;
+    release(holder);
+    built.delete(card);
+  }
+  for (const card of wanted.filter((each) => each && !built.has(each))) {
+    built.set(card, Object.assign(document.createElement("div"), { innerHTML: card.html }));
+  }
+}
+
 function showCard(card) {
-  find("#item").innerHTML = card.html;
+  find("#item").replaceChildren(built.get(card));
   find("#item").dataset.turn = card.turn;
   if (view.form !== card.form) {
     const [questions, guidelines] = new DOMParser().parseFromString(forms.get(card.form), "text/html").body.children;
@@ -164,6 +179,7 @@ function showCard(card) {
   Object.assign(view, { form: card.form, question: 0 });
   marker.moveTo(-1);
   announce(find("#item").textContent);
+  cue();
 }
 
 function renderCard(card) {
@@ -181,6 +197,7 @@ function renderCard(card) {
 
 function render() {
   const card = current();
+  build(card ? [card, cards[cards.indexOf(card) + 1]] : []);
   if (card && card !== view.card) showCard(card);
   view.card = card;
   if (card) renderCard(card);
@@ -189,20 +206,21 @@ function render() {
   find("#card").hidden = find("#guidelines").hidden = !card;
   find("#finished").hidden = !finished;
   find("#waiting").hidden = Boolean(card) || (finished && !server.notice);
-  find("#waiting").textContent = server.notice ?? server.waiting ?? "Waiting for the next text…";
+  find("#waiting").textContent = server.notice ?? server.waiting ?? "Waiting for the next item…";
   const tool = (name) => find(`.tools [data-do=${name}]`);
   tool("back").disabled = view.back >= front();
   tool("forward").hidden = !card?.done;
   tool("skip").disabled = !card || Boolean(card.practice || (card.done && answered(card)));
   for (const name of ["mark", "flag", "masking"]) tool(name).disabled = !card;
+  if (card) for (const name of ["mark", "masking"]) tool(name).hidden = card.kind !== "text";
   const left = finished ? 0 : Math.max(server.left, cards.filter((each) => !each.done && !each.sent).length);
   showTrouble(server.trouble, outbox);
   if (server.loaded) showProgress(outbox.replies.length, last, doneHere, left);
 }
 
 find("#desk").addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  // The second click of a double click would answer a text that nobody has read.
+  const button = event.target.closest("button:not([data-play])");
+  // The second click of a double click would answer an item that nobody has read.
   if (!button || (event.detail > 1 && button.dataset.do !== "back")) return;
   if (button.name === "answer") answer(button);
   else deeds[button.dataset.do]();
@@ -219,13 +237,14 @@ find("#comment").addEventListener("keydown", (event) => {
 });
 
 onKey((key, event) => {
-  if (marker.key(key)) return true;
+  if (isNativeKey(event)) return false;
+  if (marker.key(key) || (current() && playerKey(key, event))) return true;
   const step = { ArrowUp: -1, ArrowDown: 1 }[key];
   if (current()?.feedback && key === "Enter") find("#feedback button").click();
   else if (current() && step && groups().length > 1) {
     view.question = Math.min(groups().length - 1, Math.max(0, view.question + step));
     render();
-  } else return press(key, event, current() && find(".question.current")) || press(key, event, find(".tools"));
+  } else return press(key, event, current() && find(".question.current")) || press(key, event, find("#ways"));
   return true;
 });
 

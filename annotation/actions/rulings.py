@@ -28,10 +28,10 @@ def rule(gate: Gate, item_id: int, answer: int, *, example: bool = False, why: s
     if answer not in range(len(question.answers)):
         raise Refused(f"That is not one of the answers: {', '.join(question.answers)}.")
     if len(set(voices([gate.pk]).filter(item=item_id).values_list("answer", flat=True))) < 2:
-        raise Refused("The raters do not differ on that text.")
+        raise Refused("The raters do not differ on that item.")
     earlier = gate.rulings.filter(item=item_id).order_by("pk").last()
     if earlier and earlier.lead_id not in (None, actor.pk) and earlier.answer != answer:
-        raise Refused("Another lead has already ruled on that text.")
+        raise Refused("Another lead has already ruled on that item.")
     item = Item.objects.get(pk=item_id)
     obstacle = _obstacle(gate, item) if example else ""
     example = example and not obstacle
@@ -50,6 +50,8 @@ def rule(gate: Gate, item_id: int, answer: int, *, example: bool = False, why: s
 
 
 def _obstacle(gate: Gate, item: Item) -> str:
+    if item.kind != Item.Kind.TEXT:
+        return f"A {item.kind} cannot be quoted, so it cannot be an example."
     if item.purpose != Purpose.TRAINING or Reference.objects.filter(item=item).exists():
         return "Raters may meet that text again, so it cannot be an example."
     if len(item.text) > LONGEST_EXAMPLE:

@@ -90,8 +90,8 @@ def warning(gate: Gate) -> str:
         return ""
     if found["planned"] < (needed := found["agreement"]["min_items"]):
         return (
-            f"This batch cannot pass as it stands: {found['planned']:,} of its texts will have two raters, "
-            f"and the gate needs {needed:,}."
+            f"This batch cannot pass as it stands: {found['planned']:,} of its items will "
+            f"have two raters, and the gate needs {needed:,}."
         )
     return "This batch is unlikely to pass: if the raters go on as they have, its chance is under 1 in 10."
 

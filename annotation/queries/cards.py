@@ -1,10 +1,16 @@
-"""An item as a rater sees it: names hidden, and each word tied to its place in the original text."""
+"""An item as a rater sees it: never its groups, nor a recording's name or features.
+
+A text has its names hidden, and each word tied to its place in the original.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from html import escape
+from typing import Any
 
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
 from annotation.models import Batch, Label, Probe, Turn
@@ -19,9 +25,63 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}.,;:!?\"“”()\[\]…—/�
 
 def names_in(item: Item, batch: Batch) -> list[list[int]] | None:
     """The names to hide, or None if they have yet to be found."""
-    if not batch.masked:
+    if not batch.masked or item.kind != Item.Kind.TEXT:
         return []
     return item.masking.names if hasattr(item, "masking") else None
+
+
+def noun(batch: Batch) -> str:
+    """What to call its items."""
+    link = Batch.items.through.objects.filter(batch=batch).values_list("item__kind", flat=True)
+    return next(iter(link[:1]), Item.Kind.TEXT.value)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """All that a page or an endpoint may give a rater of an item."""
+
+    item: int
+    kind: str
+    text: str = ""
+    names: Sequence[Span] = ()
+    values: dict[str, Any] | None = None
+    has_picture: bool | None = None
+
+    @property
+    def words(self) -> SafeString:
+        return wording(self.text, self.names)
+
+    @property
+    def media(self) -> str:
+        return reverse("recording-media", args=[self.item])
+
+    @property
+    def element(self) -> str:
+        return "video" if self.has_picture else "audio"
+
+
+def shown(item: Item, batch: Batch) -> Shown | None:
+    """None while a text's names have yet to be found."""
+    if item.kind == Item.Kind.RECORDING:
+        return Shown(item.pk, item.kind, has_picture=item.recording.has_picture)
+    if item.kind == Item.Kind.ROW:
+        # By name, since PostgreSQL does not keep the file's order.
+        columns = sorted((item.values or {}).keys() - item.groups.keys(), key=str.casefold)
+        return Shown(item.pk, item.kind, values={name: _tidy((item.values or {})[name]) for name in columns})
+    names = names_in(item, batch)
+    return None if names is None else Shown(item.pk, item.kind, item.text, names)
+
+
+def _tidy(value: Any) -> Any:
+    """17.0 as 17, and 0.30000000000000004 as 0.3."""
+    if not isinstance(value, float):
+        return value
+    return int(value) if value.is_integer() else float(f"{value:.12g}")
+
+
+def caption(item: Item) -> str:
+    """An item in a list, for a reader of evidence. They may rate too, so a recording goes by its number."""
+    return f"Recording {item.pk}" if item.kind == Item.Kind.RECORDING else item.text
 
 
 def _words(text: str, names: Sequence[Span]) -> Iterator[tuple[int, int, bool]]:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.views import agreement, batches, desk, notes, rulings, work
+from annotation.views import agreement, batches, desk, notes, rulings, scales, work
 
 urlpatterns = [
     path("projects/<int:pk>/label/", desk.desk, name="desk"),
@@ -9,6 +9,8 @@ urlpatterns = [
     path("batches/<int:pk>/set-aside/", batches.set_aside, name="set-aside"),
     path("batches/<int:pk>/round/", batches.fresh_round, name="fresh-round"),
     path("batches/<int:pk>/agreement/", agreement.agreement, name="agreement"),
+    path("batches/<int:pk>/consensus/", scales.batch_consensus, name="consensus"),
+    path("questions/<int:pk>/merge/", scales.merge_levels, name="merge-levels"),
     path("batches/<int:pk>/spot-check/", batches.spot_check, name="spot-check"),
     path("batches/<int:pk>/relabel/", batches.relabel, name="relabel"),
     path("batches/<int:pk>/review/", batches.review, name="send-for-review"),

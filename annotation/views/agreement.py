@@ -11,8 +11,9 @@ from accounts.permissions import Permission, denied
 from annotation.actions.gate import watch
 from annotation.models import Gate
 from annotation.queries import work
-from annotation.queries.agreement import figures, names, warning
+from annotation.queries.agreement import figures, names, scale_use, warning
 from annotation.queries.answers import THE_IMPORT
+from annotation.queries.cards import noun
 
 WIDEST_MATRIX = 30
 
@@ -54,6 +55,8 @@ def agreement(request: Request, pk: int) -> HttpResponse:
         **named(found["agreement"], raters),
         "items": gate.batch.items.count(),
         "warning": warning(gate) if context["live"] else "",
+        "noun": noun(gate.batch),
+        "scale": scale_use(gate),
         "drift": found["drift"],
         "matrix": _matrix(found["agreement"], raters),
         "confusion": list(zip(answers, found["confusion"], strict=True)),

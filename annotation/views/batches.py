@@ -13,12 +13,14 @@ from annotation.actions.gate import set_rater_aside
 from annotation.forms.labelling import RelabelForm, ReviewForm, RoundForm, SetAsideForm
 from annotation.models import Gate, Rater
 from annotation.queries import agreement, answers, history, lone, work
+from annotation.queries.cards import noun
 from annotation.views.agreement import named
 
 
 def batch(request: Request, pk: int) -> HttpResponse:
     gate = load(request, Gate, pk, Permission.READ)
     context: dict[str, Any] = {"gate": gate, "question": gate.question, "items": gate.batch.items.count()}
+    context["noun"] = noun(gate.batch)
     if gate.state == Gate.State.WITHDRAWN:
         return render(
             request, "annotation/batch_withdrawn.html", context | {"source": history.provenance(gate)}
@@ -37,6 +39,7 @@ def batch(request: Request, pk: int) -> HttpResponse:
 
     context |= {
         **named(latest.agreement, agreement.names(gate)),
+        "scale": agreement.scale_use(gate),
         "source": history.provenance(gate),
         "may_grow": history.may_grow(gate),
         "may_resume": history.may_resume(gate),

@@ -19,7 +19,7 @@ from annotation.actions.sitting import Sitting, require_desk
 from annotation.forms import exchange
 from annotation.models import Batch, Gate, Turn
 from annotation.queries import probes, work
-from annotation.queries.cards import names_in, standing_answers, wording
+from annotation.queries.cards import shown, standing_answers
 from catalog.models import Guideline, Item
 from engine.errors import BadInput
 
@@ -86,10 +86,11 @@ class Hand:
         for turn in turns:
             gates, item = self.sitting.asked(turn), by_id[turn.item_id]
             batch = gates[0].batch
-            if (html := present(item, batch)) is None:
+            if (seen := shown(item, batch)) is None:
                 self.unmasked = batch
                 break
-            card = {"turn": turn.pk, "form": self._form(gates), "html": html}
+            html = render_to_string("annotation/desk/item.html", {"shown": seen})
+            card = {"turn": turn.pk, "kind": item.kind, "form": self._form(gates), "html": html}
             cards.append(card | {"practice": turn.round} if turn.kind == Turn.Kind.CALIBRATION else card)
         return cards
 
@@ -102,12 +103,6 @@ class Hand:
             asked = [(question, guidelines[pk]) for question, pk in zip(questions, latest, strict=True)]
             self.forms[key] = render_to_string("annotation/desk/form.html", {"asked": asked})
         return key
-
-
-def present(item: Item, batch: Batch) -> str | None:
-    if (names := names_in(item, batch)) is None:
-        return None
-    return render_to_string("annotation/desk/item.html", {"item": item, "words": wording(item.text, names)})
 
 
 def _recent(hand: Hand) -> list[dict[str, Any]]:

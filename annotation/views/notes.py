@@ -8,7 +8,7 @@ from accounts.permissions import Permission
 from annotation.actions.notes import resolve
 from annotation.forms.labelling import NoteForm
 from annotation.models import Note
-from annotation.queries.cards import names_in, wording
+from annotation.queries.cards import caption, names_in, wording
 from annotation.queries.overview import open_notes
 from annotation.views.desk import waiting_for_masks
 
@@ -25,7 +25,7 @@ def notes(request: Request, pk: int) -> HttpResponse:
     page = Paginator(shown.order_by("pk"), 50).get_page(request.GET.get("page"))
     rows = []
     for note in page:
-        text, hidden = note.item.text, names_in(note.item, note.batch)
+        text, hidden = caption(note.item), names_in(note.item, note.batch)
         words = waiting_for_masks(note.batch) if hidden is None else wording(text, hidden)
         rows.append((note, words, ", ".join(dict.fromkeys(text[start:end] for start, end in hidden or ()))))
     withheld = Note.objects.filter(batch__project=project, resolved_by=None).count() - page.paginator.count

@@ -1,5 +1,6 @@
 """A lead's page for disagreements. Raters are unnamed there, so that a ruling weighs words and not people."""
 
+from collections import Counter
 from typing import Any
 
 from django.db.models import Max
@@ -14,10 +15,13 @@ from accounts.permissions import Permission
 from annotation.actions.rulings import rule
 from annotation.forms.labelling import PlaceForm, RulingForm
 from annotation.models import Gate, Note, Ruling
-from annotation.queries import answers, work
-from annotation.queries.cards import names_in, wording
+from annotation.queries import answers, consensus
+from annotation.queries.cards import shown, wording
 from annotation.views.desk import waiting_for_masks
 from catalog.models import Item
+
+# More raters than this are counted by answer, and only those who marked words get a card.
+SIDE_BY_SIDE = 4
 
 
 @never_cache
@@ -26,7 +30,7 @@ def adjudicate(request: Request, pk: int) -> HttpResponse:
     context = _take_ruling(request) if request.method == "POST" else {}
     place = PlaceForm(request.GET)
     skip, back = (place.cleaned_data[key] or 0 if place.is_valid() else 0 for key in ("skip", "back"))
-    waiting = work.disputes(project)
+    waiting = consensus.disputes(project)
     own = _own_rulings(project, request.user)
     back = 0 if context else min(back, len(own))
     skip = skip if skip < len(waiting) else 0
@@ -36,6 +40,8 @@ def adjudicate(request: Request, pk: int) -> HttpResponse:
         context |= {"ruling": ruling, **_showing(ruling.gate, ruling.item_id)}
     elif waiting:
         context |= _showing(*waiting[skip])
+        for gate, item in waiting[skip + 1 : skip + 2]:
+            context["upcoming"] = shown(Item.objects.get(pk=item), gate.batch)
     return render(request, "annotation/adjudicate.html", context)
 
 
@@ -63,22 +69,27 @@ def _own_rulings(project: Project, lead: User) -> list[Ruling]:
 
 def _showing(gate: Gate, item_id: int) -> dict[str, Any]:
     item = Item.objects.select_related("masking").get(pk=item_id)
-    if (names := names_in(item, gate.batch)) is None:
+    if (seen := shown(item, gate.batch)) is None:
         return {"waiting": waiting_for_masks(gate.batch)}
     labels = answers.voices([gate.pk]).filter(item=item).select_related("rater").order_by("-answer", "pk")
+    votes = Counter(label.answer for label in labels)
+    summed = not gate.sample_size and (len(labels) > SIDE_BY_SIDE or item.kind != Item.Kind.TEXT)
     return {
         "gate_id": gate.pk,
         "item": item,
-        "words": wording(item.text, names),
+        "shown": seen,
+        "tally": [(name, votes[index]) for index, name in gate.question.choices] if summed else None,
+        "consensus": consensus.doubts(gate).get(item_id),
         "question": gate.question,
         "guideline": gate.question.guideline,
         "sides": [
             {
                 "answer": gate.question.answers[label.answer],
                 "imported": bool(gate.sample_size) and label.rater.user_id is None,
-                "words": wording(item.text, names, label.spans) if label.spans else "",
+                "words": wording(seen.text, seen.names, label.spans) if label.spans else "",
             }
             for label in labels
+            if not summed or (label.spans and seen.text)
         ],
         "flags": gate.batch.notes.filter(item=item, kind=Note.Kind.FLAG).order_by("pk"),
     }

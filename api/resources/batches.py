@@ -158,6 +158,12 @@ class Stretch(serializers.Serializer):
     interval = serializers.ListField(child=serializers.FloatField(), allow_null=True)
 
 
+class ScaleUse(serializers.Serializer):
+    counts = serializers.DictField(child=serializers.IntegerField(), help_text="Labels, by level.")
+    warning = serializers.CharField(help_text="Empty unless the scale's use is badly skewed.")
+    merge = serializers.ListField(child=serializers.CharField(), help_text="Two levels that could be merged.")
+
+
 class Agreement(serializers.Serializer):
     state = serializers.CharField(help_text="The batch's. While it is labelling, the figures are so far.")
     reason = serializers.CharField()
@@ -181,6 +187,7 @@ class Agreement(serializers.Serializer):
     )
     drift = Stretch(many=True, help_text="Kappa through the batch, in order of labelling.")
     warning = serializers.CharField(help_text="Why it is unlikely to pass, if it is.")
+    scale = ScaleUse(allow_null=True, help_text="Null unless the answers are levels on a scale.")
 
 
 class AgreementView(Resource):
@@ -201,5 +208,6 @@ class AgreementView(Resource):
             "state": gate.state,
             "raters": {row["rater"]: names[row["rater"]] for row in figures["without"]},
             "warning": agreement.warning(gate) if live else "",
+            "scale": agreement.scale_use(gate),
         }
         return self.show(found | figures | more)

@@ -17,27 +17,23 @@ from annotation.actions.sitting import require_desk
 from annotation.forms.exchange import LONGEST_COMMENT, MOST_ENTRIES, MOST_SPANS
 from annotation.forms.labelling import RulingForm
 from annotation.models import Gate, Note, Turn
-from annotation.queries import answers, work
-from annotation.queries.cards import names_in, plain
+from annotation.queries import answers, consensus, work
+from annotation.queries.cards import shown
 from annotation.views.desk import IN_HAND, waiting_for_masks
 from api.base import Strict
 from api.resources.base import Id, Resource, answer_index, like
+from api.resources.questions import RubricRow
+from api.resources.shown import ShownItem, described, spans
 from catalog.models import Guideline, Item
 
 MOST_IN_HAND = 20
-
-
-def _spans(**options: Any) -> serializers.ListField:
-    return serializers.ListField(
-        child=serializers.ListField(child=Id(), min_length=2, max_length=2), **options
-    )
 
 
 class Answer(Strict):
     question = Id()
     answer = serializers.CharField()
     guideline = Id(required=False, help_text="The version that you read. The latest, if left out.")
-    spans = _spans(
+    spans = spans(
         default=list,
         max_length=MOST_SPANS,
         help_text="The words that decided it: [start, end] in code points of the text before masking.",
@@ -55,9 +51,9 @@ class ReplySerializer(Strict):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs["given"] and attrs["skip"]:
-            raise serializers.ValidationError("Give answers or skip the text, not both.")
+            raise serializers.ValidationError("Give answers or skip the item, not both.")
         if not any(attrs.get(name) for name in ("given", "skip", *Note.Kind.values)):
-            raise serializers.ValidationError("Give answers, skip the text, or write a note.")
+            raise serializers.ValidationError("Give answers, skip the item, or write a note.")
         return attrs
 
 
@@ -74,10 +70,8 @@ class Saved(serializers.Serializer):
     feedback = serializers.CharField(allow_null=True, help_text="In calibration.")
 
 
-class TurnSerializer(serializers.Serializer):
+class TurnSerializer(ShownItem):
     turn = serializers.IntegerField()
-    text = serializers.CharField(help_text="Each hidden name is [Name].")
-    hidden = _spans(help_text="Where those names were, in the text before masking.")
     questions = serializers.ListField(child=serializers.IntegerField())
     practice = serializers.BooleanField(help_text="It is part of a calibration round.")
 
@@ -88,6 +82,7 @@ class Asked(serializers.Serializer):
     answers = serializers.ListField(source="question.answers", child=serializers.CharField())
     guideline = serializers.IntegerField(source="version")
     guideline_text = serializers.CharField(source="text")
+    rubric = RubricRow(many=True)
 
 
 class Desk(serializers.Serializer):
@@ -95,7 +90,7 @@ class Desk(serializers.Serializer):
     turns = TurnSerializer(many=True)
     questions = Asked(many=True)
     waiting = serializers.CharField(allow_null=True, help_text="Why more turns cannot be shown just yet.")
-    left = serializers.IntegerField(help_text="Texts that you could label now, with those in hand.")
+    left = serializers.IntegerField(help_text="Items that you could label now, with those in hand.")
 
 
 class DeskView(Resource):
@@ -103,7 +98,7 @@ class DeskView(Resource):
 
     @extend_schema(request=Exchange)
     def post(self, request: Request) -> Response:
-        """Save answers, and take the next texts. It is safe to repeat; a new answer replaces the old."""
+        """Save answers, and take the next items. It is safe to repeat; a new answer replaces the old."""
         require_desk(request.user, self.project, self.held)
         given = self.valid(Exchange)
         replies = self._replies(given["replies"])
@@ -133,11 +128,11 @@ class DeskView(Resource):
 
 def _hand(done: queue.Exchange) -> dict[str, Any]:
     """Each turn, up to the first whose names have yet to be found."""
-    items = Item.objects.select_related("masking").in_bulk([turn.item_id for turn in done.turns])
+    items = Item.objects.select_related("masking", "recording").in_bulk([turn.item_id for turn in done.turns])
     turns, asked, waiting = [], set(), None
     for turn in done.turns:
         gates, item = done.sitting.asked(turn), items[turn.item_id]
-        if (names := names_in(item, gates[0].batch)) is None:
+        if (seen := shown(item, gates[0].batch)) is None:
             waiting = waiting_for_masks(gates[0].batch)
             break
         questions = [gate.question_id for gate in gates]
@@ -145,8 +140,7 @@ def _hand(done: queue.Exchange) -> dict[str, Any]:
         turns.append(
             {
                 "turn": turn.pk,
-                "text": plain(item.text, names),
-                "hidden": names,
+                **described(seen, "api-desk-recording", f"turn={turn.pk}"),
                 "questions": questions,
                 "practice": turn.kind == Turn.Kind.CALIBRATION,
             }
@@ -159,32 +153,31 @@ def _hand(done: queue.Exchange) -> dict[str, Any]:
 class Side(serializers.Serializer):
     answer = serializers.CharField()
     imported = serializers.BooleanField(help_text="It is the import's, in a spot check.")
-    spans = _spans()
+    spans = spans()
 
 
-class Dispute(serializers.Serializer):
+class Dispute(ShownItem):
     batch = serializers.IntegerField(source="gate.pk")
     question = serializers.IntegerField(source="gate.question_id")
     prompt = serializers.CharField(source="gate.question.prompt")
     answers = serializers.ListField(source="gate.question.answers", child=serializers.CharField())
     item = serializers.IntegerField()
-    text = serializers.CharField(allow_null=True, help_text="Null until its names have been hidden.")
-    hidden = _spans(allow_null=True)
     sides = Side(many=True, help_text="Raters are unnamed, so that a ruling weighs words and not people.")
     flags = serializers.ListField(child=serializers.CharField())
 
 
 def _disputes(waiting: Sequence[tuple[Gate, int]]) -> list[dict[str, Any]]:
-    items = Item.objects.select_related("masking").in_bulk([item for _, item in waiting])
+    items = Item.objects.select_related("masking", "recording").in_bulk([item for _, item in waiting])
     labels, flags = defaultdict(list), defaultdict(list)
     voices = answers.voices({gate.pk for gate, _ in waiting}).filter(item__in=items)
     for label in voices.select_related("rater").order_by("-answer", "pk"):
         labels[label.gate_id, label.item_id].append(label)
     for note in Note.objects.filter(item__in=items, kind=Note.Kind.FLAG).order_by("pk"):
         flags[note.batch_id, note.item_id].append(note.comment)
-    rows = []
+    rows, unmasked = [], None
     for gate, item in waiting:
-        names = names_in(items[item], gate.batch)
+        seen = shown(items[item], gate.batch)
+        unmasked = unmasked or (None if seen else gate)
         sides = [
             {
                 "answer": gate.question.answers[label.answer],
@@ -193,10 +186,9 @@ def _disputes(waiting: Sequence[tuple[Gate, int]]) -> list[dict[str, Any]]:
             }
             for label in labels[gate.pk, item]
         ]
-        text = None if names is None else plain(items[item].text, names)
-        shown = {"text": text, "hidden": names, "sides": sides, "flags": flags[gate.batch_id, item]}
-        rows.append({"gate": gate, "item": item, **shown})
-    if unmasked := next((gate for gate, item in waiting if names_in(items[item], gate.batch) is None), None):
+        row = {"gate": gate, "item": item, "sides": sides, "flags": flags[gate.batch_id, item]}
+        rows.append(row | described(seen, "api-disputed-recording", f"item={item}"))
+    if unmasked:
         waiting_for_masks(unmasked.batch)
     return rows
 
@@ -204,9 +196,9 @@ def _disputes(waiting: Sequence[tuple[Gate, int]]) -> list[dict[str, Any]]:
 class DisputesView(Resource):
     @extend_schema(responses=Dispute(many=True))
     def get(self, request: Request) -> Response:
-        """The texts of open batches on which raters differ and nobody has ruled, likely ties first."""
+        """The items of open batches on which raters differ and nobody has ruled: ties, then least sure."""
         self.require(Permission.ADJUDICATE)
-        page = self.paginate_queryset(work.disputes(self.project))
+        page = self.paginate_queryset(consensus.disputes(self.project))
         return self.get_paginated_response(Dispute(_disputes(page), many=True).data)
 
 

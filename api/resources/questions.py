@@ -1,5 +1,7 @@
 """Questions and their guidelines."""
 
+from typing import Any
+
 from django.db.models import OuterRef, QuerySet, Subquery
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,16 +14,31 @@ from api.resources.base import Resource, answer_index, like, name_of
 from catalog import actions
 from catalog.forms import ANSWER_LENGTH, GuidelineForm, WordingForm
 from catalog.models import Guideline, Question, Release
+from catalog.rubrics import LONGEST_CELL, LONGEST_NAME, MOST_DIMENSIONS
 
 
-def _answers(help_text: str) -> serializers.ListField:
+def answer_names(help_text: str, required: bool = False) -> serializers.ListField:
     name = serializers.CharField(max_length=ANSWER_LENGTH)
     return serializers.ListField(
-        child=name, min_length=1, max_length=actions.MOST_ANSWERS, required=False, help_text=help_text
+        child=name, min_length=1, max_length=actions.MOST_ANSWERS, required=required, help_text=help_text
     )
 
 
-def _questions() -> QuerySet[Question]:
+def consensus_rule(**options: Any) -> serializers.ChoiceField:
+    help_text = "How raters' answers become one, where no lead has ruled. A median needs a scale."
+    return serializers.ChoiceField(Question.Consensus.choices, help_text=help_text, **options)
+
+
+class RubricRow(Strict):
+    dimension = serializers.CharField(max_length=LONGEST_NAME)
+    levels = serializers.ListField(
+        child=serializers.CharField(max_length=LONGEST_CELL, allow_blank=True),
+        max_length=actions.MOST_ANSWERS,
+        help_text="A description for each of the question's `answers`, in that order.",
+    )
+
+
+def questions() -> QuerySet[Question]:
     latest = Release.objects.filter(question=OuterRef("pk")).order_by("-pk").values("version")[:1]
     return Question.objects.annotate(live_model=Subquery(latest))
 
@@ -33,7 +50,17 @@ class QuestionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Question
-        fields = ["id", "name", "prompt", "kind", "answers", "flagged", "live_model"]
+        fields = [
+            "id",
+            "name",
+            "prompt",
+            "kind",
+            "answers",
+            "flagged",
+            "consensus",
+            "merged_from",
+            "live_model",
+        ]
 
     def get_flagged(self, question: Question) -> list[str]:
         return [question.answers[index] for index in question.flagged]
@@ -43,9 +70,11 @@ class NewQuestion(Strict):
     name = like(WordingForm, "name")
     prompt = like(WordingForm, "prompt")
     kind = serializers.ChoiceField(Question.Kind.choices, default=Question.Kind.YES_NO.value)
-    answers = _answers("Lowest first on a scale. For yes or no: no, then yes; No and Yes if left out.")
-    flagged = _answers("The answers that count as a flag. The last one, if left out.")
+    answers = answer_names("Lowest first on a scale. For yes or no: no, then yes; No and Yes if left out.")
+    flagged = answer_names("The answers that count as a flag. The last one, if left out.")
     guideline = like(GuidelineForm, "guideline", default="")
+    rubric = RubricRow(many=True, default=list, max_length=MOST_DIMENSIONS)
+    consensus = consensus_rule(default=Question.Consensus.MAJORITY.value)
 
 
 class QuestionsView(Resource):
@@ -55,7 +84,7 @@ class QuestionsView(Resource):
     def get(self, request: Request) -> Response:
         """The project's questions."""
         self.require(Permission.READ)
-        return self.paged(_questions().filter(project=self.project).order_by("pk"))
+        return self.paged(questions().filter(project=self.project).order_by("pk"))
 
     @extend_schema(request=NewQuestion, responses={201: QuestionSerializer})
     def post(self, request: Request) -> Response:
@@ -74,7 +103,7 @@ class QuestionsView(Resource):
 class Wording(Strict):
     name = like(WordingForm, "name", required=False)
     prompt = like(WordingForm, "prompt", required=False)
-    answers = _answers("New names, in the same order.")
+    answers = answer_names("New names, in the same order.")
 
 
 class QuestionView(Resource):
@@ -82,12 +111,12 @@ class QuestionView(Resource):
 
     def get(self, request: Request, pk: int) -> Response:
         """A question, and its live model."""
-        return self.show(self.load(_questions(), pk, Permission.READ))
+        return self.show(self.load(questions(), pk, Permission.READ))
 
     @extend_schema(request=Wording)
     def patch(self, request: Request, pk: int) -> Response:
         """Rename a question or its answers. Every label keeps its meaning."""
-        question = self.load(_questions(), pk, Permission.ADMINISTER)
+        question = self.load(questions(), pk, Permission.ADMINISTER)
         wording = {"name": question.name, "prompt": question.prompt, "answers": question.answers}
         actions.reword_question(question, **wording | self.valid(Wording), actor=request.user)
         return self.show(question)
@@ -95,14 +124,21 @@ class QuestionView(Resource):
 
 class GuidelineSerializer(serializers.ModelSerializer):
     author = name_of("author")
+    rubric = RubricRow(many=True, read_only=True)
 
     class Meta:
         model = Guideline
-        fields = ["version", "text", "author", "created_at"]
+        fields = ["version", "text", "rubric", "author", "created_at"]
 
 
 class NewGuideline(Strict):
-    text = like(GuidelineForm, "guideline")
+    text = like(GuidelineForm, "guideline", required=False)
+    rubric = RubricRow(many=True, required=False, max_length=MOST_DIMENSIONS)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not attrs:
+            raise serializers.ValidationError("Give the text, the rubric or both.")
+        return attrs
 
 
 class GuidelinesView(Resource):
@@ -117,7 +153,6 @@ class GuidelinesView(Resource):
 
     @extend_schema(request=NewGuideline)
     def post(self, request: Request, pk: int) -> Response:
-        """Revise the guideline. The same words again make no new version."""
+        """Revise the guideline or its rubric. A part left out stays; the same words make no new version."""
         question = self.load(Question, pk, Permission.GUIDE)
-        text = self.valid(NewGuideline)["text"]
-        return self.show(actions.revise_guideline(question, text, actor=request.user))
+        return self.show(actions.revise_guideline(question, **self.valid(NewGuideline), actor=request.user))

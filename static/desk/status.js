@@ -9,8 +9,8 @@ export const answered = (card) => Object.values(card.given).some(([answer]) => a
 
 export function describe(card, back, marking) {
   return [
-    card.practice && `Calibration, round ${card.practice}: you see the reference answer after each text.`,
-    card.done && `${plural(back, "text")} back. ${answered(card) ? "Answer again to change it." : "You skipped it."}`,
+    card.practice && `Calibration, round ${card.practice}: you see the reference answer after each ${card.kind}.`,
+    card.done && `${plural(back, card.kind)} back. ${answered(card) ? "Answer again to change it." : "You skipped it."}`,
     marking && "Marking: ← and → move, Space marks, Esc ends.",
     card.notes?.flag && "Flagged.",
     card.notes?.masking && "Masking mistake reported.",

@@ -8,7 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.agreement import Agreement, Rating, consensus, measure
+from engine.agreement.voting import Reliability, reliability
 from engine.errors import BadInput
 from engine.formats import Sheet, as_text, fold, read_sheet
 from evenhand.management.files import NOT_PASSED, FileCommand, aligned, listed, printable, read
@@ -48,10 +51,14 @@ class Command(FileCommand):
         result = measure(ratings, order=order or None)
         if options["consensus"] is not None:
             _write_consensus(Path(options["consensus"]), Path(options["file"]), sheet, ratings)
+        raters_record = [] if options["consensus"] is None else reliability(ratings, order or None)
+        if order and (skewed := _skew(ratings, order)):
+            self.tell(f"Warning: {printable(skewed)}")
         if options["json"]:
-            self.show_json(asdict(result))
+            more = {"reliability": [asdict(each) for each in raters_record]} if raters_record else {}
+            self.show_json(asdict(result) | more)
         else:
-            self.show(_report(result, ordered=bool(order)))
+            self.show([*_report(result, ordered=bool(order)), *_reliability(raters_record)])
         if result.gate == "shut":
             sys.exit(NOT_PASSED)
 
@@ -138,6 +145,28 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
         )
     if len(result.pairs) > PAIRS_SHOWN:
         yield f"These {PAIRS_SHOWN} pairs share the most items. --json lists all {len(result.pairs):,}."
+
+
+def _skew(ratings: list[Rating], order: Sequence[str]) -> str:
+    # It loads scipy, which a file with no order need not wait for.
+    from engine.groups import skew
+
+    return skew(np.array([order.index(str(answer)) for *_, answer in ratings]), order).warning
+
+
+def _reliability(raters: Sequence[Reliability]) -> Iterator[str]:
+    if raters:
+        yield from aligned(
+            ["Rater", "Labels", "Agrees with the others"],
+            *(
+                [
+                    each.rater,
+                    f"{each.labels:,}",
+                    "none shared" if each.agreement is None else f"{each.agreement:.1%}",
+                ]
+                for each in raters
+            ),
+        )
 
 
 def _figure(value: float | None) -> str:

@@ -1,0 +1,70 @@
+"""A batch's consensus, and merging the levels of a scale."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from accounts.errors import Refused
+from accounts.pages import Request, bind, form_page, load
+from accounts.permissions import Permission, denied
+from annotation.actions import merging
+from annotation.models import Gate
+from annotation.queries import consensus, work
+from annotation.queries.cards import caption, noun
+from catalog.forms import MergeForm
+from catalog.models import Item, Question
+
+
+@never_cache
+def batch_consensus(request: Request, pk: int) -> HttpResponse:
+    gate = load(request, Gate, pk, Permission.VIEW)
+    if not request.permissions & {Permission.READ, Permission.ADJUDICATE}:
+        raise denied(Permission.READ)
+    context: dict[str, Any] = {
+        "gate": gate,
+        "question": gate.question,
+        "name": work.title(gate.batch, request.permissions),
+        "noun": noun(gate.batch),
+    }
+    try:
+        consensus.require_judged(gate, request.user)
+    except Refused as refusal:
+        return render(request, "annotation/consensus.html", context | {"refusal": refusal})
+    context["raters"] = consensus.raters(gate)
+    if Permission.READ in request.permissions:
+        found = consensus.verdicts(gate, request.user)
+        page = Paginator(found, 50).get_page(request.GET.get("page"))
+        items = Item.objects.in_bulk([each.item for each in page])
+        context |= {
+            "page": page,
+            "rows": [(each, caption(items[each.item])) for each in page],
+            "tied": sum(each.answer is None for each in found),
+            "ruled": sum(each.ruled for each in found),
+        }
+    return render(request, "annotation/consensus.html", context)
+
+
+def merge_levels(request: Request, pk: int) -> HttpResponse:
+    question = load(request, Question, pk, Permission.STEER)
+
+    def save(name: str, levels: list[str]) -> Question:
+        merged = merging.merge_levels(question, name=name, levels=levels, actor=request.user)
+        messages.success(
+            request, f"The labels of {question} are carried over, and each batch is gated afresh."
+        )
+        return merged
+
+    return form_page(
+        request,
+        bind(request, MergeForm, question=question, suggested=request.GET.getlist("merge")),
+        save,
+        "annotation/merge.html",
+        question=question,
+        obstacle=merging.obstacle(question),
+        title="Merge levels",
+        button="Merge as a new version",
+    )
