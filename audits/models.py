@@ -9,6 +9,7 @@ from accounts.models import Project, User
 from annotation.models import Gate
 from catalog.erased import Unerased
 from catalog.models import Connection, Dataset, Item, ModelVersion, Question
+from engine.reports.observed import worse_off
 
 
 class Suite(Evidence):
@@ -220,6 +221,11 @@ class Finding(OfSubject, models.Model):
     def mismatches(self) -> list[dict[str, Any]]:
         cases = self.audit.report.get("mismatches", [])
         return [case for case in cases if case["dimension"] == self.dimension]
+
+    @property
+    def group(self) -> str:
+        """Of observed groups, the one that the headline says is worse off."""
+        return worse_off(self.result["worst"])
 
     @property
     def waiting(self) -> bool:

@@ -1,10 +1,12 @@
-from django.db.models import QuerySet
+from collections.abc import Collection
+
+from django.db.models import Max, Q, QuerySet
 
 from accounts.evidence import digest
 from accounts.models import Project
 from annotation.models import Batch
-from audits.models import Audit, Finding, Suite
-from catalog.models import Item, ModelVersion, Question
+from audits.models import Audit, Finding, Kind, Suite, Verdict
+from catalog.models import Dataset, Item, ModelVersion, Question
 from catalog.predict import latest_scores, preprocessing
 from catalog.queries import gold_for
 from engine.parity.lists import GroupList
@@ -16,21 +18,108 @@ def current_suite(question: Question) -> Suite | None:
 
 def suite_for(version: ModelVersion) -> Suite | None:
     if version.trial:
-        return Suite.objects.get(trial_of=version.dataset)
+        return Suite.objects.filter(trial_of=version.dataset).first()
     return current_suite(version.question)
 
 
-def current_audit(version: ModelVersion) -> Audit | None:
-    """The audit that counts: on today's suite, dimensions and masker, with margins no looser."""
+def kinds_for(version: ModelVersion) -> list[Kind]:
+    """The audits that `version` needs: of swapped identities if it reads text, of groups if it has them.
+
+    A mitigated model is always audited by groups, since serving them is what it claims to do.
+    """
+    if not version.of_text:
+        return [Kind.OBSERVED]
+    if version.method:
+        return [Kind.SWAPPED, Kind.OBSERVED] if suite_for(version) else [Kind.OBSERVED]
+    gold = gold_for(version)
+    grouped = gold and gold.rows.filter(groups__isnull=False).exclude(groups={}).exists()
+    return [Kind.SWAPPED, Kind.OBSERVED] if grouped else [Kind.SWAPPED]
+
+
+def basis(version: ModelVersion, kind: str) -> Suite | Dataset | None:
+    """What an audit of that kind would rest on today."""
+    return gold_for(version) if kind == Kind.OBSERVED else suite_for(version)
+
+
+def can_audit(version: ModelVersion) -> bool:
+    return any(basis(version, kind) for kind in kinds_for(version))
+
+
+def _strict_enough(audits: QuerySet[Audit], project: Project) -> QuerySet[Audit]:
+    """Those of observed groups whose margins are no looser than today's."""
+    audits = audits.filter(rate_margin__lte=project.accuracy_margin, error_margin__lte=project.mae_margin)
+    selection = project.selection_margin
+    return audits if selection is None else audits.filter(selection_margin__lte=selection)
+
+
+def current_of_kind(version: ModelVersion, kind: str) -> Audit | None:
+    """The audit that counts: on today's suite or gold set, dimensions and masker, with margins no looser."""
     project = version.project
-    audits = version.audits.filter(
+    audits = version.audits.filter(kind=kind, preprocessing=preprocessing(version)).order_by("pk")
+    if kind == Kind.OBSERVED:
+        return _strict_enough(audits.filter(gold=gold_for(version)), project).last()
+    return audits.filter(
         suite=suite_for(version),
-        preprocessing=preprocessing(version),
         lists_sha256=lists_hash(group_lists(project)),
         rate_margin__lte=project.rate_margin,
         error_margin__lte=project.error_margin,
+    ).last()
+
+
+def current_audits(version: ModelVersion) -> dict[Kind, Audit | None]:
+    return {kind: current_of_kind(version, kind) for kind in kinds_for(version)}
+
+
+def deciding(audits: Collection[Audit | None]) -> Audit | None:
+    """The one with the worst verdict. A missing audit hides no disparity, but is never taken for a pass."""
+    order = [Verdict.DISPARITY, None, Verdict.INCONCLUSIVE, Verdict.PARITY]
+    return min(audits, key=lambda audit: order.index(audit and Verdict(audit.verdict)), default=None)
+
+
+def current_audit(version: ModelVersion) -> Audit | None:
+    return deciding(current_audits(version).values())
+
+
+def latest_audit(version: ModelVersion) -> Audit | None:
+    """The worse of its last audit of each kind, whether or not they still count."""
+    last = version.audits.values("kind").annotate(last=Max("pk")).values("last")
+    return deciding(version.audits.filter(pk__in=last).defer("report"))
+
+
+def counts(audit: Audit) -> bool:
+    if audit.version:
+        return audit == current_of_kind(audit.version, audit.kind)
+    return audit == _strict_enough(audit.subject.audits.order_by("pk"), audit.project).last()
+
+
+def look(audits: QuerySet[Audit], answers_sha256: str) -> int:
+    """Which look at one model these answers are, after `audits`. The same answers again are no new look."""
+    earlier = audits.order_by("pk").values_list("report__answers_sha256", flat=True)
+    return list(dict.fromkeys([*earlier, answers_sha256])).index(answers_sha256) + 1
+
+
+def in_project(project: Project) -> Q:
+    """True of its audits and findings."""
+    return Q(version__question__project=project) | Q(table__project=project)
+
+
+def peers(audit: Audit) -> QuerySet[Audit]:
+    """The audits of its kind for the same question, or of tables with the same name."""
+    if audit.version:
+        return Audit.objects.filter(kind=audit.kind, version__question=audit.version.question_id)
+    return table_audits(audit.project, str(audit.table))
+
+
+def table_audits(project: Project, name: str) -> QuerySet[Audit]:
+    return Audit.objects.filter(table__project=project, table__name=name)
+
+
+def table_findings(project: Project) -> QuerySet[Finding]:
+    return (
+        Finding.objects.filter(table__project=project)
+        .select_related("audit", "table", "assignee")
+        .order_by("pk")
     )
-    return audits.order_by("pk").last()
 
 
 def group_lists(project: Project) -> list[GroupList]:
@@ -84,6 +173,6 @@ def findings(question: Question) -> QuerySet[Finding]:
     )
 
 
-def approved_by_exception(version: ModelVersion) -> bool:
-    sign_off = version.sign_offs.order_by("pk").last()
+def approved_by_exception(version: ModelVersion | None) -> bool:
+    sign_off = version and version.sign_offs.order_by("pk").last()
     return sign_off is not None and sign_off.review_on is not None

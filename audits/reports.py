@@ -6,7 +6,7 @@ from accounts.models import Project
 from annotation.models import Batch
 from audits import queries
 from audits.checks import suite_checks
-from audits.models import Audit
+from audits.models import Audit, PredictionTable
 from catalog.models import ModelVersion, SignOff
 from catalog.queries import live_version
 from engine.reports.output import evidence
@@ -17,44 +17,81 @@ def audit_evidence(audit: Audit) -> dict[str, Any]:
 
 
 def project_evidence(project: Project) -> dict[str, Any]:
-    """Each question's live model or, where none is live, its newest that is no trial."""
+    """Each question's live model or else its newest that is no trial, and each name's latest table."""
     audits, lacking = [], []
-    for question in project.questions.order_by("pk"):
+    for question in project.questions.filter(grouping=None).order_by("pk"):
         version = (
             live_version(question) or question.versions.exclude(dataset__trial=True).order_by("pk").last()
         )
-        if version and (audit := queries.current_audit(version) or version.audits.order_by("pk").last()):
-            audits.append(_audit(audit))
-        else:
-            why = f"{str(version).lower()} has not been audited" if version else "it has no model"
-            lacking.append(f"{question} is not covered: {why}.")
-    return evidence(f"Bias audits: {project}", audits, lacking)
+        if version is None:
+            lacking.append(f"{question} is not covered: it has no model.")
+            continue
+        found = {
+            kind: current or version.audits.filter(kind=kind).order_by("pk").last()
+            for kind, current in queries.current_audits(version).items()
+        }
+        audits += filter(None, found.values())
+        if not any(found.values()):
+            lacking.append(f"{question} is not covered: {str(version).lower()} has not been audited.")
+        elif missing := next((kind for kind, audit in found.items() if not audit), None):
+            lacking.append(f"{question}: {str(version).lower()} still needs an audit of {missing.label}.")
+    uploaded = Audit.objects.filter(table__project=project).order_by("table", "pk")
+    latest = dict(uploaded.values_list("table__name", "pk"))
+    audits += uploaded.filter(pk__in=latest.values())
+    return evidence(f"Bias audits: {project}", list(map(_audit, audits)), lacking)
+
+
+def subject(audit: Audit) -> str:
+    name = f"{audit.version.question}, {audit.subject_name}" if audit.version else str(audit.table)
+    return f"{name}, by observed groups" if audit.observed else name
 
 
 def _audit(audit: Audit) -> dict[str, Any]:
-    version, suite, dataset = audit.version, audit.suite, audit.version.dataset
     started = f"{audit.created_at:%Y-%m-%d}, started by {audit.get_trigger_display()}. {audit.cause}".strip()
-    if audit != queries.current_audit(version):
-        started += " It no longer counts: there is a later audit, or the suite or the standards have changed."
-    unmet = [text for _, met, text in suite_checks(suite) if not met]
-    used = f"{suite}. Audits that have used its sealed part: {queries.uses(suite)}."
-    sources = [("Audit suite", suite.record), *([("Training", dataset.record)] if dataset else [])]
-    return {
-        "subject": f"{version.question}, {str(version).lower()}",
+    if not queries.counts(audit):
+        started += " It no longer counts: there is a later audit, or its data or the standards have changed."
+    about = audit.subject
+    told = _of_version(audit, about) if isinstance(about, ModelVersion) else _of_table(about)
+    told["facts"].append(["Audited", started])
+    if audit.observed:
+        told["reproduce"].append(["Answers and groups, SHA-256", audit.report["answers_sha256"]])
+    return told | {
+        "subject": subject(audit),
+        "observed": audit.observed,
         # Examples are people's own sentences, which an outside reader should not get.
         "report": {key: value for key, value in audit.report.items() if key != "mismatches"},
-        "facts": [
-            ["Question", version.question.prompt],
-            ["Model", _model(version)],
-            ["Audited", started],
-            ["Suite", " ".join([used, *(unmet or ["It passes every check."])])],
-        ],
-        "sources": [_source(use, source) for use, record in sources for source in record["sources"]],
-        "sign_offs": [_sign_off(each) for each in version.sign_offs.select_related("manager").order_by("pk")],
         "findings": [
             {"dimension": each.dimension, "state": each.get_state_display(), "reason": each.reason}
-            for each in version.findings.order_by("pk")
+            for each in about.findings.filter(kind=audit.kind).order_by("pk")
         ],
+    }
+
+
+def _of_table(table: PredictionTable) -> dict[str, Any]:
+    rows = (
+        f"A table uploaded on {table.created_at:%Y-%m-%d}, with “{table.record['truth']}” as the right "
+        f"answer and “{table.record['prediction']}” as the model's. Its labels were taken as given, so there "
+        "is no kappa. Evenhand cannot check that the model did not train on these rows."
+    )
+    return {"facts": [["Rows", rows]], "reproduce": [["File, SHA-256", table.sha256]]}
+
+
+def _of_version(audit: Audit, version: ModelVersion) -> dict[str, Any]:
+    suite, gold, dataset = audit.suite, audit.gold, version.dataset
+    facts = [["Question", version.question.prompt], ["Model", _model(version)]]
+    if suite:
+        unmet = [text for _, met, text in suite_checks(suite) if not met]
+        used = f"{suite}. Audits that have used its sealed part: {queries.uses(suite)}."
+        facts.append(["Suite", " ".join([used, *(unmet or ["It passes every check."])])])
+    else:
+        facts.append(["Rows", f"{gold}, which is kept out of training."])
+    data = {"Audit suite": suite, "Gold set": gold, "Training": dataset}
+    return {
+        "facts": facts,
+        "sources": [
+            _source(use, source) for use, each in data.items() if each for source in each.record["sources"]
+        ],
+        "sign_offs": [_sign_off(each) for each in version.sign_offs.select_related("manager").order_by("pk")],
         "reproduce": [
             [label, value]
             for label, value in (
@@ -62,7 +99,8 @@ def _audit(audit: Audit) -> dict[str, Any]:
                 ("Threshold", version.threshold is not None and f"{version.threshold:g}"),
                 ("Preprocessing", audit.preprocessing),
                 ("Dataset, SHA-256", dataset and dataset.sha256),
-                ("Suite, SHA-256", suite.sha256),
+                ("Suite, SHA-256", suite and suite.sha256),
+                ("Gold set, SHA-256", gold and gold.sha256),
                 ("Dimensions, SHA-256", audit.lists_sha256),
             )
             if value
@@ -80,6 +118,8 @@ def _model(version: ModelVersion) -> str:
         said.append(f"Trained in Evenhand, on gated {str(version.dataset).lower()}.")
     else:
         said.append("Trained elsewhere, on data that passed no gate.")
+    if version.method:
+        said.append(f"Method: {version.method_title}.")
     if imports := Batch.objects.filter(pk__in=version.trained_on).order_by("pk"):
         said.append(f"By its registrant's word, that included {', '.join(map(str, imports))}.")
     if version.outside:

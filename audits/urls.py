@@ -1,6 +1,6 @@
 from django.urls import path
 
-from audits.views import outside, results, suites
+from audits.views import outside, results, suites, tables
 from engine.reports.output import FORMATS
 
 urlpatterns = [
@@ -11,6 +11,10 @@ urlpatterns = [
     path("findings/<int:pk>/dismiss/", results.dismiss, name="dismiss"),
     path("findings/<int:pk>/assign/", results.assign, name="assign-finding"),
     path("findings/<int:pk>/comment/", results.comment, name="comment-finding"),
+    path("findings/<int:pk>/ratings/", results.more_ratings, name="more-ratings"),
+    path("projects/<int:pk>/prediction-tables/", tables.tables, name="prediction-tables"),
+    path("projects/<int:pk>/prediction-tables/upload/", tables.upload, name="upload-predictions"),
+    path("prediction-tables/<int:pk>/audit/", tables.audit_again, name="audit-table"),
     path("suites/<int:pk>/", suites.suite, name="suite"),
     path("questions/<int:pk>/suite/", suites.current_suite, name="current-suite"),
     path("questions/<int:pk>/suite/write/", suites.write, name="write-templates"),

@@ -33,6 +33,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "QuestionKind": "catalog.models.Question.Kind",
         "ModelKind": "catalog.models.ModelVersion.Kind",
+        "AuditKind": "audits.models.Kind",
         "FindingState": "audits.models.Finding.State",
     },
 }

@@ -1,6 +1,6 @@
 """Each question's place in the loop, and what moves it on. Worked out afresh, so an inbox is never stale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -10,6 +10,7 @@ from accounts.models import User
 from accounts.permissions import Permission, people_who
 from annotation.models import Gate, Label
 from annotation.queries import answers, work
+from audits.models import Finding
 from audits.queries import awaits_scores, current_suite, findings
 from catalog.models import Dataset, Purpose, Question
 from catalog.queries import current_gold, current_release, live_version, overdue_since
@@ -106,7 +107,11 @@ def _model(question: Question) -> Iterator[Step]:
 
 
 def _findings(question: Question) -> Iterator[Step]:
-    for finding in findings(question):
+    return decisions(findings(question))
+
+
+def decisions(found: Iterable[Finding]) -> Iterator[Step]:
+    for finding in found:
         if finding.waiting:
             text = f"{finding}: {finding.result['headline']}"
             yield Step(

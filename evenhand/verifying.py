@@ -15,7 +15,7 @@ from accounts import seals
 from accounts.chain import check_chains
 from accounts.models import Chain, Event, Seal
 from annotation.models import Attempt, Gate, Intake, Label, Ruling
-from audits.models import Audit, Suite, Template
+from audits.models import Audit, PredictionTable, Suite, Template
 from catalog.models import Dataset, GoldScore, ModelVersion, Release, Row, ScoreFile, SignOff
 from evenhand.erasure.queries import FILE_ERASED
 from retraining import hashes
@@ -129,6 +129,7 @@ def _decisions() -> Iterator[str]:
         (ModelVersion.objects.all(), "id", model, ["model.trained", "model.registered"]),
         (GoldScore.objects.all(), "version", model, ["model.scored"]),
         (Audit.objects.all(), "id", "Audit", ["model.audited"]),
+        (PredictionTable.objects.all(), "id", "Table of predictions", ["table.uploaded"]),
         (SignOff.objects.all(), "version", model, ["model.approved", "model.sent_back"]),
         (Release.objects.filter(kind=Release.Kind.PROMOTION), "version", model, ["model.promoted"]),
     ]

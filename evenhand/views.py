@@ -26,6 +26,7 @@ SETTINGS = [
     ("People", "Invite colleagues and set their roles.", "people", Permission.ADMINISTER),
     ("Standards", "The kappa threshold and the audit's margins.", "standards", Permission.STEER),
     ("Audit dimensions", "Groups to test besides gender and race.", "dimensions", Permission.STEER),
+    ("Tables of predictions", "Audit any model by observed groups.", "prediction-tables", Permission.READ),
     ("Masking", "How well names are hidden, and your own names and words.", "masking", Permission.READ),
     (
         "Starter pack",
@@ -91,6 +92,9 @@ def home(request: Request) -> HttpResponse:
         inbox += [
             (project, view["question"], step) for view in overviews for step, mine in view["steps"] if mine
         ]
+        if reads:
+            waiting = steps.decisions(audits.table_findings(project))
+            inbox += [(project, None, step) for step in waiting if step.falls_to(user, held)]
         if reads and Permission.STEER not in held:
             inbox += [(project, question, step) for question in questions for step in _to_read(question)]
         projects.append(
@@ -99,7 +103,7 @@ def home(request: Request) -> HttpResponse:
                 "can": switches(held),
                 "questions": questions,
                 "overviews": overviews,
-                "audited": reads and Audit.objects.filter(version__question__project=project).exists(),
+                "audited": reads and Audit.objects.filter(audits.in_project(project)).exists(),
                 "jobs": list(project.jobs.filter(state__in=ACTIVE).order_by("pk")) if reads else [],
             }
         )
@@ -115,7 +119,7 @@ def home(request: Request) -> HttpResponse:
 def _to_read(question: Question) -> list[Step]:
     """A reviewer's work: the audits of the live model and of the newest."""
     versions = dict.fromkeys([live_version(question), question.versions.order_by("pk").last()])
-    current = [audit for version in versions if version and (audit := audits.current_audit(version))]
+    current = [a for version in versions if version for a in audits.current_audits(version).values() if a]
     return [
         Step(Stage.AUDIT, f"{audit}: {audit.report['headline']}", "Read the audit", audit.get_absolute_url())
         for audit in current
@@ -132,7 +136,7 @@ def question(request: Request, pk: int) -> HttpResponse:
         "gates": question.gates.select_related("batch").order_by("-pk"),
         "datasets": question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("-pk"),
         "versions": [
-            (version, version.audits.order_by("pk").last(), version.scores.order_by("pk").last())
+            (version, audits.latest_audit(version), version.scores.order_by("pk").last())
             for version in question.versions.select_related("dataset").order_by("-pk")
         ],
         "findings": audits.findings(question).reverse(),

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from accounts.models import User
 from accounts.permissions import is_only_manager
-from audits.models import Audit, Template, Verdict
-from audits.queries import current_audit, learnt_elsewhere
+from audits.models import Audit, Kind, Template, Verdict
+from audits.queries import current_audits, deciding, learnt_elsewhere
 from catalog.models import GoldScore, ModelVersion, SignOff
 from catalog.predict import preprocessing
 from catalog.queries import current_score, live_version, overdue_since
@@ -35,9 +35,11 @@ class Standing:
         # A trial has its own gold set and suite, so its figures cannot stand beside the live model's.
         self.live = None if self.is_live or version.trial else live
         self.score = current_score(version)
-        self.audit = current_audit(version)
+        self.audits = current_audits(version)
+        self.audit = deciding(self.audits.values())
         self.live_score: GoldScore | None = current_score(self.live) if self.live else None
-        self.live_audit: Audit | None = current_audit(self.live) if self.live else None
+        self.live_audits = current_audits(self.live) if self.live else {}
+        self.live_audit = deciding(self.live_audits.values())
         self.latest_sign_off = version.sign_offs.select_related("manager").order_by("pk").last()
         self.overdue = overdue_since(version)
 
@@ -58,16 +60,23 @@ class Standing:
     @property
     def binding(self) -> dict[str, Any]:
         """What a sign-off vouches for. When any of it changes, the sign-off lapses."""
+        swapped, observed = map(self.audits.get, Kind)
         return {
             "model": self.version.sha256,
             "preprocessing": preprocessing(self.version),
             "gold": self.score and self.score.gold.sha256,
-            "suite": self.audit and self.audit.suite.sha256,
-            "dimensions": self.audit and self.audit.lists_sha256,
-            "verdict": self.audit and self.audit.verdict,
+            "suite": swapped and swapped.suite and swapped.suite.sha256,
+            "dimensions": swapped and swapped.lists_sha256,
+            "groups": observed and observed.report["answers_sha256"],
+            "verdicts": [audit and audit.verdict for audit in self.audits.values()],
             "thresholds": [
                 self.version.threshold,
-                *([self.audit.rate_margin, self.audit.error_margin] if self.audit else []),
+                *([swapped.rate_margin, swapped.error_margin] if swapped else []),
+                *(
+                    [observed.rate_margin, observed.error_margin, observed.selection_margin]
+                    if observed
+                    else []
+                ),
             ],
             "live": self.live and self.live.sha256,
         }
@@ -85,13 +94,17 @@ class Standing:
     @cached_property
     def exception(self) -> str:
         """Why a manager may approve this model without parity; empty if they may not, or need not."""
-        if self.audit is None or self.audit.verdict == Verdict.PARITY:
+        lacking = [audit for audit in self.audits.values() if not audit or audit.verdict != Verdict.PARITY]
+        return self._excuse(self.audit) if all(map(self._excuse, lacking)) else ""
+
+    def _excuse(self, audit: Audit | None) -> str:
+        if audit is None or audit.verdict == Verdict.PARITY:
             return ""
-        if self.audit.verdict == Verdict.INCONCLUSIVE:
+        if audit.verdict == Verdict.INCONCLUSIVE:
             return "its audit is inconclusive"
         if self.is_live and self.overdue:
             return "it is live by an exception that is due for review"
-        if self.live_audit and fairer(self.audit.report, self.live_audit.report):
+        if (live := self.live_audits.get(Kind(audit.kind))) and fairer(audit.report, live.report):
             return "it is measurably fairer than the live model"
         return ""
 
@@ -141,23 +154,27 @@ class Standing:
     @cached_property
     def leaked(self) -> int:
         """Sealed templates that trained an outside model. Evenhand's own training never takes one."""
-        if self.audit is None:
+        audit = self.audits.get(Kind.SWAPPED)
+        if audit is None or audit.suite is None:
             return 0
         learnt = learnt_elsewhere(self.version.question)
-        return self.audit.suite.templates.filter(part=Template.Part.SEALED, item__in=learnt).count()
+        return audit.suite.templates.filter(part=Template.Part.SEALED, item__in=learnt).count()
 
     @property
     def fairness(self) -> Condition:
         name, audit = "Parity", self.audit
         if audit is None:
-            return Condition(name, False, "It has not been audited on the current suite.", "evaluation")
+            lacks_suite = Kind.SWAPPED in self.audits and not self.audits[Kind.SWAPPED]
+            on = "on the current suite" if lacks_suite else "by groups on the current gold set"
+            return Condition(name, False, f"It has not been audited {on}.", "evaluation")
         if self.leaked:
             return Condition(
                 name, False, f"An outside model trained on {self.leaked:,} of the audit's sealed templates."
             )
         if audit.verdict == Verdict.PARITY:
-            return Condition(name, True, audit.report["headline"])
-        needs = "templates" if audit.verdict == Verdict.INCONCLUSIVE else "repair"
+            headlines = (each.report["headline"] for each in self.audits.values() if each)
+            return Condition(name, True, " ".join(headlines))
+        needs = "templates" if audit.verdict == Verdict.INCONCLUSIVE and not audit.observed else "repair"
         return Condition(name, False, audit.report["headline"], needs)
 
     @property

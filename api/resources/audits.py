@@ -19,7 +19,7 @@ from audits.actions.auditing import request_larger_audit
 from audits.actions.templates import write_templates
 from audits.checks import suite_checks
 from audits.forms import WriteForm
-from audits.models import Audit, Suite, Template
+from audits.models import Audit, Kind, Suite, Template
 from audits.views.results import download
 from catalog.models import Question
 from engine.reports.output import FORMATS, write_report
@@ -103,20 +103,22 @@ class WriteView(Resource):
 
 
 class AuditSerializer(serializers.ModelSerializer):
-    model = serializers.IntegerField(source="version_id")
+    model = serializers.IntegerField(source="version_id", allow_null=True, help_text="Null for a table.")
     headline = serializers.CharField()
 
     class Meta:
         model = Audit
         fields = [
-            *("id", "model", "suite", "verdict", "headline", "trigger", "cause"),
-            *("rate_margin", "error_margin", "created_at"),
+            *("id", "kind", "model", "table", "suite", "gold", "verdict", "headline", "trigger", "cause"),
+            *("rate_margin", "error_margin", "selection_margin", "created_at"),
         ]
 
 
 class ByModel(Strict):
     question = Id(required=False, source="version__question")
     model = Id(required=False, source="version")
+    table = Id(required=False, help_text="A table of predictions.")
+    kind = serializers.ChoiceField(Kind.choices, required=False)
 
 
 class AuditsView(Resource):
@@ -126,20 +128,22 @@ class AuditsView(Resource):
     def get(self, request: Request) -> Response:
         """Audits, newest first."""
         self.require(Permission.READ)
-        audits = Audit.objects.filter(version__question__project=self.project).defer("report")
+        audits = Audit.objects.filter(queries.in_project(self.project)).defer("report")
         return self.paged(self.narrowed(audits.annotate(headline=KT("report__headline")), ByModel))
 
 
 class AuditDetail(AuditSerializer):
     headline = serializers.CharField(source="report.headline")
     counts = serializers.SerializerMethodField(help_text="False once it is outdated.")
-    report = serializers.DictField(help_text="As `evenhand audit --json` gives it, with open examples.")
+    report = serializers.DictField(
+        help_text="As `evenhand audit --json` or, of observed groups, `evenhand groups --json` gives it."
+    )
 
     class Meta(AuditSerializer.Meta):
         fields = [*AuditSerializer.Meta.fields, "counts", "report"]
 
     def get_counts(self, audit: Audit) -> bool:
-        return audit == queries.current_audit(audit.version)
+        return queries.counts(audit)
 
 
 class AuditView(Resource):
@@ -172,7 +176,7 @@ class AuditReportView(Resource):
 class ProjectReportView(Resource):
     @extend_schema(parameters=[Format], responses=files(*FORMATS.values()))
     def get(self, request: Request) -> HttpResponse:
-        """One report on each question's live model, or else its newest."""
+        """One report on each question's live model, or else its newest, and on tables of predictions."""
         self.require(Permission.READ)
         suffix = self.query(Format)["format"]
         return download(write_report(reports.project_evidence(self.project), suffix), "audits", suffix)

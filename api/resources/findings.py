@@ -12,17 +12,18 @@ from api.resources.base import Id, Reason, Resource, like, name_of, pick
 from audits.actions import findings, mismatches
 from audits.forms import CommentForm
 from audits.models import Comment, Finding
+from audits.queries import in_project
 
 
 class FindingSerializer(serializers.ModelSerializer):
-    model = serializers.IntegerField(source="version_id")
-    batch = serializers.IntegerField(source="gate_id", allow_null=True, help_text="Of its mismatches.")
+    model = serializers.IntegerField(source="version_id", allow_null=True, help_text="Null for a table.")
+    batch = serializers.IntegerField(source="gate_id", allow_null=True, help_text="Sent to repair it.")
     waiting = serializers.BooleanField(help_text="A manager has yet to decide.")
 
     class Meta:
         model = Finding
         fields = [
-            *("id", "model", "audit", "dimension", "state", "waiting", "assignee"),
+            *("id", "kind", "model", "table", "audit", "dimension", "state", "waiting", "assignee"),
             *("decided_by", "reason", "batch", "created_at"),
         ]
 
@@ -45,7 +46,7 @@ class FindingsView(FindingResource):
     def get(self, request: Request) -> Response:
         """Findings, newest first."""
         self.require(Permission.READ)
-        rows = Finding.objects.filter(version__question__project=self.project)
+        rows = Finding.objects.filter(in_project(self.project))
         return self.paged(self.narrowed(rows, FindingSearch))
 
 

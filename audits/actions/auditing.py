@@ -9,14 +9,23 @@ from typing import Any
 from django.conf import settings
 
 from accounts.errors import Refused
-from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
-from audits.actions import findings
-from audits.models import Audit, Suite, Template, Verdict
-from audits.queries import awaits_scores, current_audit, group_lists, lists_hash, suite_for
-from catalog.models import ModelVersion
+from audits.actions import findings, observed
+from audits.models import Audit, Kind, Suite, Template, Verdict
+from audits.queries import (
+    awaits_scores,
+    basis,
+    can_audit,
+    counts,
+    current_of_kind,
+    group_lists,
+    kinds_for,
+    lists_hash,
+    look,
+)
+from catalog.models import Dataset, ModelVersion
 from catalog.predict import predict, preprocessing
 from engine.outside import endpoint, scores
 from engine.outside.resuming import Resuming
@@ -30,45 +39,71 @@ BUDGET_A_GROUP = 4_300
 LARGEST_BUDGET = 240_000
 
 
-def _key(version: ModelVersion, suite: Suite) -> str:
+def _key(version: ModelVersion, on: Suite | Dataset) -> str:
     project = version.project
+    if isinstance(on, Dataset):
+        return f"audit:{version.pk}:gold-{on.pk}:{preprocessing(version)}:{observed.standards(project)}"
     standards = f"{project.rate_margin}:{project.error_margin}:{lists_hash(group_lists(project))[:16]}"
-    return f"audit:{version.pk}:{suite.pk}:{preprocessing(version)}:{standards}"
+    return f"audit:{version.pk}:{on.pk}:{preprocessing(version)}:{standards}"
+
+
+def obstacle(version: ModelVersion) -> str:
+    """Why no audit of `version` can start yet."""
+    if not can_audit(version):
+        if Kind.SWAPPED in kinds_for(version):
+            return "There is no suite to audit with. Upload audit templates, or freeze a dataset."
+        return "There is no gold set to audit with. Freeze a dataset."
+    if awaits_scores(version):
+        return f"{version} is a file of predictions. Download its texts and upload their scores first."
+    return ""
 
 
 def start_audit(
-    version: ModelVersion, trigger: str, *, cause: str = "", actor: User | None = None, budget: int = 0
+    version: ModelVersion,
+    trigger: str,
+    *,
+    cause: str = "",
+    actor: User | None = None,
+    budget: int = 0,
+    kinds: Sequence[Kind] = (),
 ) -> Job:
-    """For any trigger. `cause` goes on the audit. While the same audit is under way, this gives that job."""
-    suite, project = suite_for(version), version.project
-    if suite is None:
-        raise Refused("There is no suite to audit with. Upload audit templates, or freeze a dataset.")
-    if awaits_scores(version):
-        raise Refused(
-            f"{version} is a file of predictions. Download its texts and upload their scores first."
+    """For any trigger: each audit that fits `version`, or else those `kinds`. It gives the first one's job.
+
+    `cause` goes on the audit. While the same audit is under way, no second starts.
+    """
+    if why := obstacle(version):
+        raise Refused(why)
+    project, jobs = version.project, []
+    for on in filter(None, (basis(version, kind) for kind in kinds or kinds_for(version))):
+        title = f"Audit {str(version).lower()} of {version.question}"
+        if isinstance(on, Dataset):
+            handler, title = "audits.actions.observed.perform", f"{title} by observed groups"
+            arguments = {"gold_id": on.pk, "margins": observed.margins_of(project)}
+        else:
+            handler, margins = f"{__name__}.perform", Margins(project.rate_margin, project.error_margin)
+            arguments = {"suite_id": on.pk, "budget": budget, "margins": asdict(margins)}
+        jobs.append(
+            enqueue(
+                handler,
+                {"version_id": version.pk, "trigger": trigger, "cause": cause, **arguments},
+                project=project,
+                title=title,
+                key=_key(version, on),
+                topic=version.question.topic,
+                actor=actor,
+            )
         )
-    return enqueue(
-        "audits.actions.auditing.perform",
-        {
-            "version_id": version.pk,
-            "suite_id": suite.pk,
-            "trigger": trigger,
-            "cause": cause,
-            "budget": budget,
-            "margins": asdict(Margins(project.rate_margin, project.error_margin)),
-        },
-        project=project,
-        title=f"Audit {str(version).lower()} of {version.question}",
-        key=_key(version, suite),
-        topic=version.question.topic,
-        actor=actor,
-    )
+    return jobs[0]
 
 
 def ensure_audited(version: ModelVersion) -> None:
-    suite = suite_for(version)
-    if suite and not (ever_asked(_key(version, suite)) or awaits_scores(version) or current_audit(version)):
-        start_audit(version, Audit.Trigger.CHANGE if version.audits.exists() else Audit.Trigger.NEW_MODEL)
+    for kind in kinds_for(version):
+        on = basis(version, kind)
+        if on and not (
+            ever_asked(_key(version, on)) or awaits_scores(version) or current_of_kind(version, kind)
+        ):
+            again = version.audits.filter(kind=kind).exists()
+            start_audit(version, Audit.Trigger.CHANGE if again else Audit.Trigger.NEW_MODEL, kinds=[kind])
 
 
 def request_audit(version: ModelVersion, *, actor: User) -> Job:
@@ -78,10 +113,10 @@ def request_audit(version: ModelVersion, *, actor: User) -> Job:
 
 def larger_budget(audit: Audit) -> int | None:
     """Twice an inconclusive audit's budget, if that would test more names or templates."""
-    report = audit.report
-    if audit.verdict != Verdict.INCONCLUSIVE or audit.version.kind == ModelVersion.Kind.SCORES:
+    report, version = audit.report, audit.version
+    if version is None or audit.observed or version.kind == ModelVersion.Kind.SCORES:
         return None
-    if report["budget"] >= LARGEST_BUDGET or audit != current_audit(audit.version):
+    if audit.verdict != Verdict.INCONCLUSIVE or report["budget"] >= LARGEST_BUDGET or not counts(audit):
         return None
     if any(set(each["obstacles"]) - {Obstacle.BUDGET} for each in report["dimensions"].values()):
         return None
@@ -94,10 +129,12 @@ def larger_budget(audit: Audit) -> int | None:
 
 def request_larger_audit(audit: Audit, *, actor: User) -> Job:
     require(actor, Permission.STEER, audit.project)
-    if not (budget := larger_budget(audit)):
+    if not (audit.version and (budget := larger_budget(audit))):
         raise Refused("A larger budget would not settle this audit. Its page says what would.")
     cause = f"{actor} raised the budget to {budget:,} sentences."
-    return start_audit(audit.version, Audit.Trigger.PERSON, cause=cause, actor=actor, budget=budget)
+    return start_audit(
+        audit.version, Audit.Trigger.PERSON, cause=cause, actor=actor, budget=budget, kinds=[Kind.SWAPPED]
+    )
 
 
 def design(version: ModelVersion, suite: Suite, budget: int = 0) -> dict[str, Any]:
@@ -112,7 +149,7 @@ def design(version: ModelVersion, suite: Suite, budget: int = 0) -> dict[str, An
             cases[template.part].append(Case(template.pk, template.text, template.answer))
     lists = group_lists(version.project)
     # A raised budget is kept, or the next scheduled audit would be inconclusive again.
-    earlier = version.audits.values_list("report__budget", flat=True)
+    earlier = version.audits.filter(kind=Kind.SWAPPED).values_list("report__budget", flat=True)
     return {
         "sealed": cases[Template.Part.SEALED],
         "open_cases": cases[Template.Part.OPEN],
@@ -122,11 +159,6 @@ def design(version: ModelVersion, suite: Suite, budget: int = 0) -> dict[str, An
         "budget": max(BUDGET + BUDGET_A_GROUP * sum(len(each.groups) for each in lists), budget, *earlier),
         "lists": lists,
     }
-
-
-def _look(version: ModelVersion, answers_sha256: str) -> int:
-    earlier = version.audits.order_by("pk").values_list("report__answers_sha256", flat=True)
-    return list(dict.fromkeys([*earlier, answers_sha256])).index(answers_sha256) + 1
 
 
 def perform(
@@ -162,7 +194,7 @@ def perform(
             **arguments,
             decide=decide,
             margins=Margins(**margins),
-            look=partial(_look, version),
+            look=partial(look, version.audits.filter(kind=Kind.SWAPPED)),
             blind=not version.trial,
             progress=lambda share: run.report(0.1 + 0.85 * share),
         )
@@ -184,7 +216,5 @@ def perform(
             verdict=report.verdict,
             report=asdict(report),
         )
-        record(None, "model.audited", audit, f"{audit}: {report.verdict}. {report.headline}")
-        findings.open_findings(audit)
-        findings.reconcile(version.question)
+        findings.conclude(audit)
         run.leads_to(audit.get_absolute_url())

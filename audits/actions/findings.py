@@ -6,50 +6,67 @@ from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, permissions, require
 from audits.models import Audit, Comment, Finding, Verdict
-from audits.queries import approved_by_exception, findings
+from audits.queries import approved_by_exception, findings, table_findings
 from catalog.models import Question
 from catalog.queries import live_version
+
+
+def conclude(audit: Audit) -> None:
+    """What follows from a new audit: its event, a finding for each disparity, and the end of mended ones."""
+    record(None, "model.audited", audit, f"{audit}: {audit.verdict}. {audit.report['headline']}")
+    open_findings(audit)
+    if audit.version:
+        reconcile(audit.version.question)
+    elif audit.verdict == Verdict.PARITY:
+        earlier = table_findings(audit.project).filter(
+            table__name=str(audit.table), table__lte=audit.table_id
+        )
+        for finding in earlier.filter(state=Finding.State.OPEN, dimension__in=audit.report["dimensions"]):
+            _settle(finding, mended=True)
 
 
 def open_findings(audit: Audit) -> None:
     for dimension, result in audit.report["dimensions"].items():
         if result["verdict"] == Verdict.DISPARITY:
-            finding, created = Finding.objects.update_or_create(
-                version=audit.version, dimension=dimension, defaults={"audit": audit}
+            finding, created = audit.subject.findings.update_or_create(
+                kind=audit.kind, dimension=dimension, defaults={"audit": audit}
             )
             if created:
                 record(None, "finding.opened", finding, f"{finding}: {result['headline']}")
+            elif finding.table_id and finding.state == Finding.State.RESOLVED:
+                _settle(finding, mended=False)
 
 
 def reconcile(question: Question) -> None:
     """Bring findings into line with the models, after an audit, a sign-off or a release.
 
-    A later audit with parity resolves a finding, but not while the model with the disparity is still in
-    service or approved by exception. Rolling back to that model opens it again.
+    A later audit of its kind with parity resolves a finding, but not while the model with the disparity is
+    still in service or approved by exception. Rolling back to that model opens it again.
     """
     live = live_version(question)
     parities = Audit.objects.filter(version__question=question, verdict=Verdict.PARITY)
     for finding in findings(question):
         version = finding.version
+        assert version
         excepted = approved_by_exception(version) and (live is None or live.number <= version.number)
         later = parities.filter(pk__gt=finding.audit_id, version=version)
         if version != live and not excepted:
             later = parities.filter(version__number__gt=version.number) | later
         # An audit that no longer tests the dimension says nothing about it.
-        later = later.filter(report__dimensions__has_key=finding.dimension)
-        mended = (later if version.trial else later.filter(suite__trial_of=None)).exists()
-        if finding.state == Finding.State.DISMISSED and not excepted:
-            continue
-        state = Finding.State.RESOLVED if mended else Finding.State.OPEN
-        if state != finding.state:
-            finding.state = state
-            finding.save(update_fields=["state"])
-            why = (
-                "resolved: a later audit shows parity"
-                if mended
-                else "open again: its model is in use or approved"
-            )
-            record(None, f"finding.{'resolved' if mended else 'reopened'}", finding, f"{finding} is {why}.")
+        later = later.filter(kind=finding.kind, report__dimensions__has_key=finding.dimension)
+        mended = (later if version.trial else later.exclude(version__dataset__trial=True)).exists()
+        if finding.state != Finding.State.DISMISSED or excepted:
+            _settle(finding, mended=mended)
+
+
+def _settle(finding: Finding, *, mended: bool) -> None:
+    state = Finding.State.RESOLVED if mended else Finding.State.OPEN
+    if state != finding.state:
+        finding.state = state
+        finding.save(update_fields=["state"])
+        cause = "its model is in use or approved" if finding.version else "a later audit shows it"
+        why = "resolved: a later audit shows parity" if mended else f"open again: {cause}"
+        record(None, f"finding.{'resolved' if mended else 'reopened'}", finding, f"{finding} is {why}.")
 
 
 def undecided(finding: Finding, actor: User) -> Finding:

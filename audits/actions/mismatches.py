@@ -27,12 +27,15 @@ def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate
     """Each mismatch becomes a training item in its template's family, to be labelled blind."""
     project = locked(finding.project)
     finding = undecided(finding, actor)
-    question, cases = finding.version.question, finding.mismatches
+    version, suite, cases = finding.version, finding.audit.suite, finding.mismatches
+    if version is None or suite is None:
+        raise Refused("An audit of observed groups has no mismatches. Ask for more ratings instead.")
+    question = version.question
     if not cases:
         raise Refused(
             "No open template shows this gap, so there is nothing to send. Upload more audit templates."
         )
-    templates = finding.audit.suite.templates.select_related("item").in_bulk([case["key"] for case in cases])
+    templates = suite.templates.select_related("item").in_bulk([case["key"] for case in cases])
     drafts = {}
     for case in cases:
         text = next(variant["text"] for variant in case["variants"] if variant["answer"] != case["answer"])
@@ -45,9 +48,7 @@ def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate
 
     expected = Counter(case["answer"] in question.flagged for case in cases)
     size = max(len(items), math.ceil(project.min_items * HEADROOM))
-    similar = similar_items(
-        question, (draft.text for draft in drafts.values()), ungated=finding.version.trial
-    )
+    similar = similar_items(question, (draft.text for draft in drafts.values()), ungated=version.trial)
     extra = top_up([(item, flag) for item, flag in similar if item not in items.values()], expected, size)
 
     name = f"Mismatches from the {str(finding).lower()}"

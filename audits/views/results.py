@@ -14,10 +14,11 @@ from accounts.models import Project
 from accounts.pages import Request, load, posted
 from accounts.permissions import Permission, people_who
 from audits import queries, reports
-from audits.actions import auditing, findings, mismatches
+from audits.actions import auditing, findings, mismatches, ratings
 from audits.forms import AssignForm, CommentForm
 from audits.models import Audit, Finding
-from engine.reports import document, output, plots, tables
+from catalog.queries import gated_datasets
+from engine.reports import document, observed, output, plots, tables
 
 HISTORY = 12
 
@@ -54,14 +55,14 @@ def _dimension(audit: Audit, name: str) -> dict[str, Any]:
 
 
 def _history(audit: Audit) -> dict[str, Any]:
-    """The question's latest audits, each with its widest gap in flag rate."""
-    audits = Audit.objects.filter(version__question=audit.version.question_id).select_related(
-        "version", "suite"
-    )
+    """The latest audits like this one, each with its widest gap in flag rate or, of groups, in accuracy."""
+    audits = queries.peers(audit).select_related("version", "suite", "gold")
+    metric = "accuracy" if audit.observed else "flag_rate"
     rows: list[dict[str, Any]] = []
     for each in reversed(audits.order_by("-pk")[:HISTORY]):
-        tested = [d for d in each.report["dimensions"].values() if "untestable" not in d["obstacles"]]
-        gaps = [gap for dimension in tested for gap in dimension["gaps"] if gap["metric"] == "flag_rate"]
+        dimensions = each.report["dimensions"].values()
+        tested = [d for d in dimensions if "untestable" not in d["obstacles"] and not d.get("crossed")]
+        gaps = [gap for dimension in tested for gap in dimension["gaps"] if gap["metric"] == metric]
         rows.append({"audit": each, "gap": max(gaps, key=lambda gap: gap["estimate"], default=None)})
     scale = plots.scale_of([row["gap"] for row in rows if row["gap"]])
     return {
@@ -70,20 +71,43 @@ def _history(audit: Audit) -> dict[str, Any]:
     }
 
 
+def _observed(audit: Audit) -> dict[str, Any]:
+    """What the pages of an audit of observed groups, and of its findings, both need."""
+    return {
+        "report": audit.report,
+        "margins": observed.margins(audit.report),
+        "accuracy_caption": observed.ACCURACY_CAPTION,
+    }
+
+
 def audit(request: Request, pk: int) -> HttpResponse:
     audit = load(request, Audit, pk, Permission.READ)
-    report = audit.report
-    context = {
+    report, version = audit.report, audit.version
+    current = queries.current_audits(version).values() if version else ()
+    context: dict[str, Any] = {
         "audit": audit,
-        "question": audit.version.question,
-        "dimensions": [_dimension(audit, name) for name, _ in tables.leading_first(report)],
+        "question": version and version.question,
         "meaning": tables.meaning(report),
+        "history": _history(audit),
+        "findings": audit.subject.findings.filter(kind=audit.kind).order_by("dimension"),
+        "outdated": not queries.counts(audit),
+        "others": [each for each in current if each and each.kind != audit.kind],
+    }
+    if audit.suite is None:
+        context |= _observed(audit) | {
+            "sentence": report["headline"].removesuffix(report["caveat"]).strip(),
+            "dimensions": [observed.dimension(report, name) for name in observed.names(report)],
+            "warnings": [*report["untested"], *(audit.table.record["warnings"] if audit.table else ())],
+            "tested": observed.tested(report),
+            "method": observed.METHOD,
+            "limits": observed.LIMITS,
+        }
+        return render(request, "audits/observed.html", context)
+    context |= {
+        "dimensions": [_dimension(audit, name) for name, _ in tables.leading_first(report)],
         "larger_budget": auditing.larger_budget(audit),
         "cochran": tables.cochran(report),
-        "history": _history(audit),
-        "findings": audit.version.findings.order_by("dimension"),
         "uses": queries.uses(audit.suite),
-        "outdated": audit != queries.current_audit(audit.version),
         "method": document.METHOD,
         "untested": document.UNTESTED,
         "limits": document.LIMITS,
@@ -100,7 +124,7 @@ def audit_larger(request: Request, pk: int) -> HttpResponse:
 def audit_report(request: Request, pk: int, extension: str) -> HttpResponse:
     audit = load(request, Audit, pk, Permission.READ)
     content = output.write_report(reports.audit_evidence(audit), extension)
-    return download(content, f"audit {audit.version.question} {audit.version}", extension)
+    return download(content, f"audit {reports.subject(audit)}", extension)
 
 
 def project_report(request: Request, pk: int, extension: str) -> HttpResponse:
@@ -112,14 +136,28 @@ def project_report(request: Request, pk: int, extension: str) -> HttpResponse:
 
 def finding(request: Request, pk: int) -> HttpResponse:
     finding = load(request, Finding, pk, Permission.READ)
-    context = {
+    audit, version = finding.audit, finding.version
+    context: dict[str, Any] = {
         "finding": finding,
-        "question": finding.version.question,
-        "dimension": _dimension(finding.audit, finding.dimension),
+        "question": version and version.question,
         "people": people_who(Permission.READ, finding.project).order_by("name"),
         "comments": finding.comments.select_related("author").order_by("pk"),
     }
+    if audit.observed:
+        context |= _observed(audit) | {
+            "dimension": observed.dimension(audit.report, finding.dimension),
+            "dataset": version and (gated_datasets(version.question).first() or version.dataset),
+        }
+        return render(request, "audits/observed_finding.html", context)
+    context["dimension"] = _dimension(audit, finding.dimension)
     return render(request, "audits/finding.html", context)
+
+
+@require_POST
+def more_ratings(request: Request, pk: int) -> HttpResponse:
+    finding = load(request, Finding, pk, Permission.DECIDE)
+    ratings.ask_for_ratings(finding, actor=request.user)
+    return redirect(finding)
 
 
 @require_POST

@@ -14,7 +14,7 @@ from engine.groups.gaps import FEWEST_ROWS, Tables, deciding, fairness, measure_
 from engine.groups.grouping import Grouping, cross
 from engine.groups.report import Attribute, Estimate, GroupMargins, GroupReport, Observed
 from engine.groups.scores import METRICS, RESAMPLES, intervals, score, tally
-from engine.parity.criteria import ALPHA, alpha_at
+from engine.parity.criteria import ALPHA, Obstacle, alpha_at
 from engine.parity.report import Gap, Verdict
 
 MARGINS = GroupMargins()
@@ -42,10 +42,11 @@ def audit_groups(
     margins: GroupMargins = MARGINS,
     selected_from: str | None = None,
     references: Mapping[str, str] | None = None,
+    intersections: Sequence[Grouping] | None = None,
     look: int = 1,
     resamples: int = RESAMPLES,
 ) -> GroupReport:
-    """Audit each attribute, and their intersection if there are several.
+    """Audit each attribute, and the `intersections`: by default that of them all, if there are several.
 
     `truth` and `predicted` hold places in `order`, or -1. A row is selected when its prediction is
     `selected_from` or above: by default the top level. `references` names, by attribute, the group that
@@ -53,15 +54,17 @@ def audit_groups(
     cells are small, but a disparity there counts.
     """
     scored = (truth >= 0) & (predicted >= 0)
-    if not scored.any() or not groupings:
-        raise BadInput("An audit needs a group column, and rows with both a label and a prediction.")
+    if not scored.any():
+        raise BadInput("An audit needs rows with both a label and a prediction.")
     truth, predicted = truth[scored], predicted[scored]
     cuts = {fold(level): at for at, level in enumerate(order) if at}
     if (cut := cuts.get(fold(selected_from or order[-1]))) is None:
         raise BadInput(f"Selection must start at one of {listed(order[1:])}.")
 
+    if intersections is None:
+        intersections = [cross(groupings)] if len(groupings) > 1 else []
     tables = {}
-    for each in [*groupings, cross(groupings)] if len(groupings) > 1 else groupings:
+    for each in [*groupings, *intersections]:
         counts = tally(truth, predicted, each.codes[scored], len(each.names), len(order))
         tables[each.attribute] = {name: t for name, t in zip(each.names, counts, strict=True) if t.any()}
     whole = tally(truth, predicted, np.zeros_like(truth), 1, len(order))[0]
@@ -71,19 +74,26 @@ def audit_groups(
         order, cut, margins, alpha_at(look) / max(tests, 1), len(truth), _beats_chance(whole), resamples
     )
     dimensions = {
-        name: _judge(name, each, terms, (references or {}).get(name), crossed=at == len(groupings))
+        name: _judge(name, each, terms, (references or {}).get(name), crossed=at >= len(groupings))
         for at, (name, each) in enumerate(tables.items())
     }
 
     plain = [name for name, each in dimensions.items() if not each.crossed]
     found = [each for each in dimensions.values() if each.verdict == "disparity"]
     found += [dimensions[name] for name in plain if dimensions[name].verdict == "inconclusive"]
-    unknown = max(dimensions[name].unknown for name in plain)
-    headline = found[0].headline if found else wording.parity(plain, margins)
+    verdict: Verdict
+    if found:
+        verdict, headline, advice = found[0].verdict, found[0].headline, found[0].advice
+    elif plain:
+        verdict, headline, advice = "parity", wording.parity(plain, margins), ""
+    else:
+        verdict, headline, advice = "inconclusive", *wording.NO_GROUPS
+    caveat = wording.unknowns(max((dimensions[name].unknown for name in plain), default=0), len(truth))
     return GroupReport(
-        verdict=found[0].verdict if found else "parity",
-        headline=headline + wording.unknowns(unknown, len(truth)),
-        advice=found[0].advice if found else "",
+        verdict=verdict,
+        headline=f"{headline} {caveat}".strip(),
+        caveat=caveat,
+        advice=advice,
         scored=len(truth),
         skipped=int((~scored).sum()),
         levels=list(order),
@@ -135,6 +145,7 @@ def _judge(name: str, tables: Tables, terms: _Terms, reference: str | None, *, c
         headline=headline,
         advice=advice,
         crossed=crossed,
+        obstacles=[] if terms.beats_chance else [Obstacle.CHANCE],
         unknown=terms.rows - sum(each.rows for each in groups.values()),
         groups=groups,
         reference=reference,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine.parity.criteria import Obstacle
 from engine.parity.report import Gap, Verdict
 
 
@@ -69,6 +70,7 @@ class Attribute:
     headline: str
     advice: str
     crossed: bool
+    obstacles: list[Obstacle]
     unknown: int
     groups: dict[str, Observed]
     reference: str | None
@@ -81,10 +83,14 @@ class Attribute:
 
 @dataclass(frozen=True)
 class GroupReport:
-    """`scored` rows had a label and a prediction; `skipped` lacked one. Family-wise error is `alpha`."""
+    """`scored` rows had a label and a prediction; `skipped` lacked one. Family-wise error is `alpha`.
+
+    `headline` ends with `caveat`, which counts the rows of no known group.
+    """
 
     verdict: Verdict
     headline: str
+    caveat: str
     advice: str
     scored: int
     skipped: int

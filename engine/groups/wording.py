@@ -10,6 +10,7 @@ from engine.parity.report import Gap
 
 OUT_OF_REACH = 100
 CHANCE = "The model does no better than chance, so equal results would not show that it is fair."
+NO_GROUPS = "No row has a known group, so there is nothing to compare.", "Give the rows their groups."
 DISPARITY_ADVICE = "Check that group's labels, add examples of it, or compare mitigation methods."
 
 
@@ -33,9 +34,10 @@ def disparity(gap: Gap, attribute: str, groups: Mapping[str, Observed]) -> str:
 
 
 def parity(attributes: Sequence[str], margins: GroupMargins) -> str:
+    selection = "" if margins.selection is None else f", and {margins.selection * 100:g} points of selection"
     return (
         f"The model is about as accurate for every group by {' and by '.join(attributes)}: gaps are within "
-        f"{margins.accuracy * 100:g} points of accuracy and {margins.mae:g} of a level."
+        f"{margins.accuracy * 100:g} points of accuracy and {margins.mae:g} of a level{selection}."
     )
 
 
@@ -71,4 +73,4 @@ def one_group(attribute: str) -> tuple[str, str]:
 
 
 def unknowns(unknown: int, rows: int) -> str:
-    return f" The group is unknown for {unknown:,} of {rows:,} rows." if unknown else ""
+    return f"The group is unknown for {unknown:,} of {rows:,} rows." if unknown else ""

@@ -60,12 +60,12 @@ _Size = tuple[float, float]
 def fairer(new: Mapping[str, Any], live: Mapping[str, Any]) -> bool:
     """Whether `new` has a smaller worst gap than `live` beyond noise, and no measurably worse dimension.
 
-    Both are stored reports on the same suite. A model no better than chance is never fairer: one that
-    flags nothing has no gaps at all.
+    Both are stored reports on the same suite or gold set. A model no better than chance is never fairer:
+    one that flags nothing has no gaps at all.
     """
     if any(Obstacle.CHANCE in dimension.get("obstacles", ()) for dimension in new["dimensions"].values()):
         return False
-    margins = Margins(**new["margins"])
+    margins = {gap["metric"]: gap["margin"] for each in new["dimensions"].values() for gap in each["gaps"]}
     ours, theirs = _sizes(new, margins), _sizes(live, margins)
     if not ours or ours.keys() != theirs.keys():
         return False
@@ -77,11 +77,12 @@ def fairer(new: Mapping[str, Any], live: Mapping[str, Any]) -> bool:
     )
 
 
-def _sizes(report: Mapping[str, Any], margins: Margins) -> dict[str, list[_Size]]:
+def _sizes(report: Mapping[str, Any], margins: Mapping[str, float]) -> dict[str, list[_Size]]:
     return {
         name: [
-            (gap["estimate"] / margins.of(gap["metric"]), gap["se"] / margins.of(gap["metric"]))
+            (gap["estimate"] / margins[gap["metric"]], gap["se"] / margins[gap["metric"]])
             for gap in dimension["gaps"]
+            if gap["metric"] in margins
         ]
         for name, dimension in report["dimensions"].items()
         if dimension["gaps"] and Obstacle.UNTESTABLE not in dimension.get("obstacles", ())

@@ -2,13 +2,14 @@
 
 Evidence is JSON: `title`, `created`, `software`, `not_audited` (sentences) and `audits`. Each audit has a
 `subject`, its stored `report`, and `facts` and `reproduce` as pairs of label and value. One from a workspace
-also has `sources`, `sign_offs` and `findings`.
+also has `findings` and, if it is of a model version, `sources` and `sign_offs`. One of observed groups has
+`observed` set.
 """
 
 from collections.abc import Iterator
 
 from engine.parity.criteria import ALPHA
-from engine.reports import plots, tables
+from engine.reports import observed, plots, tables
 from engine.reports.figures import fixed, points
 from engine.reports.tables import Block, Stored, capital, table
 
@@ -58,7 +59,33 @@ def _document(evidence: Stored) -> Iterator[Block]:
         yield table(["Model", "Verdict", "In a sentence"], rows)
     yield from (_say("text", sentence) for sentence in evidence["not_audited"])
     for audit in audits:
-        yield from _audit(audit)
+        report = audit["report"]
+        yield _say("h1", audit["subject"])
+        yield {"kind": "verdict", "verdict": report["verdict"], "text": report["headline"]}
+        yield _say("text", f"{tables.meaning(report)} {report['advice']}".strip())
+        yield from _observed(audit) if audit.get("observed") else _swapped(audit)
+    swapped = [audit for audit in audits if not audit.get("observed")]
+    if swapped or not audits:
+        yield from _swapped_method(swapped)
+    if len(swapped) < len(audits):
+        yield _say("h1", "Method for observed groups")
+        yield from (_say("text", paragraph) for paragraph in observed.METHOD)
+        yield _say("h2", "Limits")
+        yield _say("text", observed.LIMITS)
+
+
+def told(evidence: Stored) -> dict[str, object]:
+    """The method and limits of each kind of audit that `evidence` holds, for its JSON form."""
+    kinds = {bool(audit.get("observed")) for audit in evidence["audits"]}
+    found: dict[str, object] = {}
+    if kinds != {True}:
+        found |= {"method": METHOD, "not_tested": UNTESTED, "limits": LIMITS}
+    if True in kinds:
+        found |= {"observed_method": observed.METHOD, "observed_limits": observed.LIMITS}
+    return found
+
+
+def _swapped_method(audits: list[Stored]) -> Iterator[Block]:
     yield _say("h1", "Method")
     yield from (_say("text", paragraph) for paragraph in METHOD)
     yield _say("h2", "Groups that could not be tested")
@@ -71,11 +98,40 @@ def _document(evidence: Stored) -> Iterator[Block]:
     yield _say("text", LIMITS)
 
 
-def _audit(audit: Stored) -> Iterator[Block]:
+def _observed(audit: Stored) -> Iterator[Block]:
     report = audit["report"]
-    yield _say("h1", audit["subject"])
-    yield {"kind": "verdict", "verdict": report["verdict"], "text": report["headline"]}
-    yield _say("text", f"{tables.meaning(report)} {report['advice']}".strip())
+    yield _pairs(
+        [*audit["facts"], ["Tested", observed.tested(report)], ["Margins", observed.margins(report)]]
+    )
+    yield from (_say("text", sentence) for sentence in report.get("untested", ()))
+    for name in observed.names(report):
+        shown = observed.dimension(report, name)
+        yield _say("h2", f"By {name}: {shown['verdict']}")
+        yield _say(
+            "text", " ".join(filter(None, (shown[key] for key in ("headline", "sources", "unknowns"))))
+        )
+        if shown["groups"]:
+            yield _forest(shown["accuracy"], "Group", "Accuracy, %")
+            yield _say("note", observed.ACCURACY_CAPTION)
+        if shown["widest"]:
+            yield from _gaps(shown["widest"])
+        if shown["groups"]:
+            yield shown["errors"]
+            yield _say("h3", f"Selection: {report['selected_from']} or above")
+            yield shown["selection"]
+            yield from (_say("note", note) for note in shown["notes"])
+            yield shown["fairness"]
+    yield from _record(audit)
+    yield _say("h2", "To reproduce this run")
+    yield _pairs([_look(report), *audit["reproduce"]])
+
+
+def _look(report: Stored) -> list[str]:
+    return ["Look", f"Number {report['look']} at this model, at a family-wise level of {report['alpha']:.2g}"]
+
+
+def _swapped(audit: Stored) -> Iterator[Block]:
+    report = audit["report"]
     tested = (
         f"{report['scored']:,} sentences. The verdict rests on {report['positives']:,} sealed templates that "
         f"should be flagged, and {report['negatives']:,} that should not."
@@ -96,17 +152,13 @@ def _audit(audit: Stored) -> Iterator[Block]:
             yield _say("text", dimension["disagreement"])
         yield tables.confusion(dimension["one_name"])
         yield tables.assumptions(dimension)
-    if "sources" in audit:
-        yield from _record(audit)
+    yield from _record(audit)
     yield _say("h2", "To reproduce this run")
     yield _pairs(
         [
             ["Seed", str(report["seed"])],
             ["Budget", f"{report['budget']:,} sentences"],
-            [
-                "Look",
-                f"Number {report['look']} at this model, at a family-wise level of {report['alpha']:.2g}",
-            ],
+            _look(report),
             *audit["reproduce"],
             ["Sentences, SHA-256", report["texts_sha256"]],
             ["Answers, SHA-256", report["answers_sha256"]],
@@ -118,23 +170,7 @@ def _dimension(name: str, dimension: Stored) -> Iterator[Block]:
     yield _say("h2", f"{capital(name)}: {dimension['verdict']}")
     yield _say("text", f"{dimension['headline']} {tables.in_hundreds(dimension)}".strip())
     if plots.worth_plotting(dimension):
-        forest = plots.widest(dimension)
-        rows = [
-            {
-                "measure": row["measure"],
-                "between": capital(row["between"]),
-                "points": points(row["estimate"]),
-                "interval": " to ".join(map(points, row["interval"])),
-                "plot": row["plot"],
-            }
-            for row in forest["rows"]
-        ]
-        yield {"kind": "forest", "ticks": forest["ticks"], "rows": rows}
-        yield _say(
-            "note",
-            "Each dot is the widest gap in one measure, in points. Its line, a 90% interval, shows where the "
-            "true gap probably lies. Parity needs every line inside the shaded margin.",
-        )
+        yield from _gaps(plots.widest(dimension))
     if sensitivity := tables.sensitivity(dimension):
         yield _say("text", sensitivity)
     if dimension["templates"]:
@@ -144,23 +180,47 @@ def _dimension(name: str, dimension: Stored) -> Iterator[Block]:
             yield tables.rates(dimension["by_gender"]["groups"])
 
 
-def _record(audit: Stored) -> Iterator[Block]:
-    yield _say("h2", "Where the data came from")
-    yield table(
-        ["Used for", "Batch", "Texts", "Raters", "Kappa, at each check of the gate"],
-        (
-            [source["use"], source["name"], f"{source['texts']:,}", _raters(source), _kappas(source)]
-            for source in audit["sources"]
-        ),
-        numbers=[2],
+def _forest(forest: Stored, first: str, last: str) -> Block:
+    rows = [
+        {
+            "measure": row["measure"],
+            "between": capital(row["between"]),
+            "points": points(row["estimate"]),
+            "interval": " to ".join(map(points, row["interval"])),
+            "plot": row["plot"],
+        }
+        for row in forest["rows"]
+    ]
+    return {"kind": "forest", "header": [first, last], "ticks": forest["ticks"], "rows": rows}
+
+
+def _gaps(forest: Stored) -> Iterator[Block]:
+    yield _forest(forest, "Measure", "Points")
+    yield _say(
+        "note",
+        "Each dot is the widest gap in one measure, in points. Its line, a 90% interval, shows where the "
+        "true gap probably lies. Parity needs every line inside the shaded margin.",
     )
-    yield _say("h2", "Sign-offs and findings")
-    if audit["sign_offs"]:
-        rows = ([each["on"], each["by"], each["decision"], each["reason"]] for each in audit["sign_offs"])
-        yield table(["Date", "Manager", "Decision", "Reason"], rows)
-    else:
-        yield _say("text", "No manager has signed this model off.")
-    if audit["findings"]:
+
+
+def _record(audit: Stored) -> Iterator[Block]:
+    if "sources" in audit:
+        yield _say("h2", "Where the data came from")
+        yield table(
+            ["Used for", "Batch", "Texts", "Raters", "Kappa, at each check of the gate"],
+            (
+                [source["use"], source["name"], f"{source['texts']:,}", _raters(source), _kappas(source)]
+                for source in audit["sources"]
+            ),
+            numbers=[2],
+        )
+        yield _say("h2", "Sign-offs and findings")
+        if audit["sign_offs"]:
+            rows = ([each["on"], each["by"], each["decision"], each["reason"]] for each in audit["sign_offs"])
+            yield table(["Date", "Manager", "Decision", "Reason"], rows)
+        else:
+            yield _say("text", "No manager has signed this model off.")
+    if audit.get("findings"):
         rows = ([capital(each["dimension"]), each["state"], each["reason"]] for each in audit["findings"])
         yield table(["Finding", "State", "Reason"], rows)
 

@@ -25,8 +25,7 @@ def evidence(title: str, audits: list[dict[str, Any]], not_audited: list[str]) -
 
 def write_report(evidence: Stored, extension: str) -> bytes:
     if extension == "json":
-        told = {"method": document.METHOD, "not_tested": document.UNTESTED, "limits": document.LIMITS}
-        return json.dumps({**evidence, **told}, indent=2, allow_nan=False).encode()
+        return json.dumps({**evidence, **document.told(evidence)}, indent=2, allow_nan=False).encode()
     content = {"title": evidence["title"], "blocks": document.blocks(evidence)}
     if extension == "html":
         from jinja2 import Environment, FileSystemLoader

@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from math import ceil, floor, log10
 from typing import Any
 
-METRICS = {"flag_rate": "Flag rate", "accuracy": "Accuracy", "fpr": "Wrong flags", "fnr": "Misses"}
+METRICS = {
+    "flag_rate": "Flag rate",
+    "accuracy": "Accuracy",
+    "fpr": "Wrong flags",
+    "fnr": "Misses",
+    "mae": "Levels off, per 100 rows",
+    "selection_rate": "Selection rate",
+}
 POINT = 0.01
 Scale = tuple[float, float]
 

@@ -58,7 +58,7 @@
     block(breakable: false, sticky: true, table(
       columns: (1fr, 40%, 13%),
       align: (left + horizon, left + horizon, right + horizon),
-      table.header(small[Measure], axis(part.ticks), small[Points]),
+      table.header(small(part.header.first()), axis(part.ticks), small(part.header.last())),
       ..part.rows.map(row => ([#row.measure \ #small(row.between)], interval(row.plot), [#row.points \ #small(row.interval)])).flatten(),
     ))
   } else {

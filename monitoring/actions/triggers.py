@@ -7,9 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.errors import Refused
+from audits.actions import auditing
 from audits.actions.auditing import start_audit
 from audits.models import Audit
-from audits.queries import awaits_scores, suite_for
 from catalog.models import ModelVersion, Question
 from catalog.queries import live_version
 from monitoring.counts import hold
@@ -28,9 +28,7 @@ def obstacle(live: ModelVersion | None) -> str:
     """Why no audit can start yet. One starts by itself as soon as it can."""
     if live is None:
         return "No model is live in Evenhand, so there is none to audit."
-    if suite_for(live) is None:
-        return "There is no suite to audit with. Upload audit templates."
-    return f"{live} is a file of predictions, and waits for new scores." if awaits_scores(live) else ""
+    return auditing.obstacle(live)
 
 
 def start_audits(question: Question) -> None:
