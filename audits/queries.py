@@ -32,8 +32,7 @@ def kinds_for(version: ModelVersion) -> list[Kind]:
     if version.method:
         return [Kind.SWAPPED, Kind.OBSERVED] if suite_for(version) else [Kind.OBSERVED]
     gold = gold_for(version)
-    grouped = gold and gold.rows.filter(groups__isnull=False).exclude(groups={}).exists()
-    return [Kind.SWAPPED, Kind.OBSERVED] if grouped else [Kind.SWAPPED]
+    return [Kind.SWAPPED, Kind.OBSERVED] if gold and gold.record["groupings"] else [Kind.SWAPPED]
 
 
 def basis(version: ModelVersion, kind: str) -> Suite | Dataset | None:

@@ -147,10 +147,14 @@ def perform(
     if preprocessing(version) != prepared:
         raise Refused("Other scores were uploaded during this audit. They get an audit of their own.")
 
-    known = {each.name: each for each in version.project.groupings.all()}
-    crossed = {name: each for name, each in known.items() if each.crossing}
-    frozen = [row.groups or {} for row in rows]
-    names = sorted({name for each in frozen for name in each} - crossed.keys())
+    recorded = {each["name"]: each for each in gold.record["groupings"]}
+    # A crossing whose parts were not frozen is all that is known of them, so it stands as a grouping.
+    crossed = {
+        name: parts
+        for name, each in recorded.items()
+        if (parts := each["crossing"]) and {*parts} <= {*recorded}
+    }
+    names, frozen = sorted(recorded.keys() - crossed.keys()), [row.groups for row in rows]
     groupings = [group(name, [each.get(name) for each in frozen]) for name in names]
     levels, places, selected_from = _scale(version.question)
     truth, predicted = np.array(places)[answers]
@@ -161,14 +165,12 @@ def perform(
         predicted,
         levels,
         groupings,
-        crossings=[each.crossing for each in crossed.values() if each.used],
+        crossings=list(crossed.values()),
         margins=margins,
         selected_from=selected_from,
         look=look(version.audits.filter(kind=Kind.OBSERVED), sha256),
     )
-    unstated = Grouping.Source.UNSTATED.label
-    sources = {name: known[name].get_source_display() if name in known else unstated for name in names}
-    report |= {"answers_sha256": sha256, "sources": sources}
+    report |= {"answers_sha256": sha256, "sources": {name: recorded[name]["source"] for name in names}}
     with run.finishing():
         locked(version.question)
         _keep(run, report, version=version, gold=gold, trigger=trigger, cause=cause, preprocessing=prepared)

@@ -16,10 +16,11 @@ from engine.parity import suites
 from engine.parity.audit import Case, run_audit
 from engine.parity.criteria import BUDGET, Margins
 from engine.parity.lists import READY_MADE, GroupList, read_lists
-from engine.reports import output, plots, tables
+from engine.reports import plots, tables
 from engine.reports.figures import points
 from evenhand.management.files import NOT_PASSED, read
 from evenhand.management.modelling import ModelCommand
+from evenhand.management.reports import add_report_argument, check_reports, write_reports
 from evenhand.management.subjects import KINDS, TOKEN, Subject, open_subject
 
 
@@ -33,9 +34,7 @@ class Command(ModelCommand):
         add = parser.add_argument
         add("suite", metavar="SUITE", help="text,label rows of templates or sentences; - for standard input")
         add("--model", required=True, metavar="M", help=KINDS)
-        add(
-            "--report", action="append", default=[], metavar="OUT", help="write a .html, .pdf or .json report"
-        )
+        add_report_argument(parser)
         add("--budget", type=int, default=BUDGET, help="the most sentences to score (default: %(default)s)")
         add(
             "--dimension",
@@ -78,16 +77,10 @@ class Command(ModelCommand):
         audit = {
             "subject": subject.name,
             "report": result,
-            "facts": [["Suite", origin], ["Sign-off", "None. It was run from the command line."]],
+            "facts": [["Suite", origin]],
             "reproduce": [*subject.reproduce, ["Suite, SHA-256", suite_sha256]],
         }
-        # A JSON report opens with the same keys as --json.
-        evidence = {**result, **output.evidence("Bias audit", [audit], [])}
-        for name in options["report"]:
-            try:
-                Path(name).write_bytes(output.write_report(evidence, _extension(name)))
-            except OSError as error:
-                raise BadInput(f"Cannot write {name}: {error.strerror}.") from None
+        write_reports(options["report"], audit)
         if result["verdict"] != "parity":
             sys.exit(NOT_PASSED)
 
@@ -133,10 +126,6 @@ class Command(ModelCommand):
         return subject, asdict(report), sha256
 
 
-def _extension(name: str) -> str:
-    return Path(name).suffix.lower().removeprefix(".")
-
-
 def _check(options: dict[str, Any]) -> None:
     """Refuse at once whatever would otherwise fail after the model has been asked."""
     limits = {
@@ -151,13 +140,7 @@ def _check(options: dict[str, Any]) -> None:
     for name, (least, most) in limits.items():
         if options[name] is not None and not least <= options[name] <= most:
             raise BadInput(f"--{name.replace('_', '-')} must be from {least:,} to {most:,}.")
-    for name in options["report"]:
-        if _extension(name) not in output.FORMATS:
-            raise BadInput(f"The report's name, {name}, must end in .html, .pdf or .json.")
-        if not Path(name).parent.is_dir():
-            raise BadInput(f"Cannot write {name}: there is no such folder.")
-        if Path(name).resolve() == Path(options["suite"]).resolve():
-            raise BadInput("The report would overwrite the suite. Give it another name.")
+    check_reports(options["report"], options["suite"], "suite")
 
 
 def _lists(choice: str, neutral_rule: str) -> list[GroupList]:

@@ -4,15 +4,16 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from engine.errors import BadInput
 from engine.groups import Distribution, GroupMargins, GroupReport, audit_groups, cross, distribution, skew
-from engine.groups.report import Attribute, Estimate, Fairness
+from engine.groups.report import Attribute, Estimate
+from engine.reports.observed import MEASURES, fairness
 from evenhand.management.files import NOT_PASSED, FileCommand, aligned, printable
+from evenhand.management.reports import add_report_argument, check_reports, write_reports
 from evenhand.management.tables import add_table_arguments, read_table
-
-RATES = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
 
 
 class Command(FileCommand):
@@ -20,6 +21,7 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_table_arguments(parser)
+        add_report_argument(parser)
         parser.add_argument("--prediction", metavar="COL", help="the column of a model's answers, to audit")
         parser.add_argument(
             "--selected-from", metavar="LEVEL", help="the lowest level that counts as selected"
@@ -36,6 +38,9 @@ class Command(FileCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["report"] and not options["prediction"]:
+            raise BadInput("--report is of an audit, so it needs --prediction.")
+        check_reports(options["report"], options["table"], "table")
         table = read_table(options, *filter(None, [options["prediction"]]))
         labels, groupings, margin = table.answers[0], table.groupings, options["selection_margin"]
         if margin is not None and not 0 < margin < 1:
@@ -71,6 +76,10 @@ class Command(FileCommand):
                 *(line for each in spread for line in _labels(each)),
             ]
             self.show(map(printable, lines[:-1]))
+        if report:
+            origin = "Their labels and groups were taken as given, so there is no kappa."
+            audit = {"subject": Path(options["table"]).name, "observed": True, "report": asdict(report)}
+            write_reports(options["report"], audit | {"facts": [["Rows", origin]], "reproduce": []})
         if report and report.verdict != "parity":
             sys.exit(NOT_PASSED)
 
@@ -96,9 +105,7 @@ def _audit(report: GroupReport) -> Iterator[str]:
         yield ""
         yield f"By {name}: {found.verdict}. Unknown: {found.unknown:,}."
         yield from _groups(found)
-        yield f"Demographic parity: {_fairness(found.demographic_parity)}"
-        yield f"Equal opportunity: {_fairness(found.equal_opportunity)}"
-        yield f"Equalised odds: {_fairness(found.equalised_odds)}"
+        yield from (f"{label}: {fairness(asdict(getattr(found, key)))}" for key, label in MEASURES.items())
     yield ""
 
 
@@ -121,12 +128,3 @@ def _groups(found: Attribute) -> Iterator[str]:
 
 def _estimate(figure: Estimate) -> str:
     return f"{figure.estimate:.2f} ({figure.interval[0]:.2f}-{figure.interval[1]:.2f})"
-
-
-def _fairness(found: Fairness) -> str:
-    if (gap := found.gap) is None:
-        return f"undefined. {found.reason}"
-    return (
-        f"a gap of {gap.estimate * 100:.0f} points in {RATES[gap.metric]} from {found.level} up, "
-        f"{gap.high} over {gap.low}{'' if gap.differs else ', which may be chance'}. {found.reason}"
-    ).rstrip()
