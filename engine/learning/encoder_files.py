@@ -1,14 +1,12 @@
 """Find or fetch the sentence encoder's two files, which are pinned by hash."""
 
-import hashlib
 import os
 import sys
-import tempfile
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
+from engine import hub
 from engine.cache import cache_dir
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -19,7 +17,6 @@ SHA256 = {
     NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
     TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
-MOST_COPIES = 2
 _LAYOUT = f"{NETWORK} and {TOKENIZER} from huggingface.co/{REPOSITORY}"
 
 
@@ -45,7 +42,8 @@ def fetch() -> Path:
         with FileLock(folder / "lock"):
             # Another process may have finished while this one waited.
             for name in _lacking(folder):
-                _download(name, folder)
+                print(f"Downloading {name} of the sentence encoder, once...", file=sys.stderr, flush=True)
+                hub.download(REPOSITORY, REVISION, name, SHA256[name], folder)
     except Exception as error:  # The hub's client and its HTTP library share no narrower base.
         raise EncoderUnavailable(
             f"Could not fetch the sentence encoder into {folder} ({type(error).__name__}: {error}). Check "
@@ -56,41 +54,4 @@ def fetch() -> Path:
 
 
 def _lacking(folder: Path) -> list[str]:
-    return [name for name in SHA256 if not _is_intact(folder / name, name)]
-
-
-def _is_intact(file: Path, name: str) -> bool:
-    try:
-        return hashlib.sha256(file.read_bytes()).hexdigest() == SHA256[name]
-    except OSError:
-        return False
-
-
-def _download(name: str, folder: Path) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    class Progress(tqdm):
-        """Shown in a log too, where the hub's own bar keeps silent."""
-
-        def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), unit="B", unit_scale=True, mininterval=1)
-            self.received = 0.0
-
-        def update(self, n: float | None = 1) -> bool | None:
-            # The hub's client starts again for ever, if each try brings some bytes and none can be resumed.
-            self.received += max(n or 0, 0)
-            if self.total and self.received > MOST_COPIES * self.total:
-                raise ValueError(f"the download of {name} keeps being cut short")
-            return super().update(n)
-
-    print(f"Downloading {name} of the sentence encoder, once...", file=sys.stderr, flush=True)
-    # Beside the target, so that one rename publishes a whole, checked file or nothing.
-    with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as scratch:
-        hf_hub_download(
-            REPOSITORY, name, revision=REVISION, local_dir=scratch, token=False, tqdm_class=Progress
-        )
-        if not _is_intact(Path(scratch, name), name):
-            raise ValueError(f"the download of {name} does not have the expected hash")
-        Path(scratch, name).replace(folder / name)
+    return [name for name in SHA256 if hub.digest(folder / name) != SHA256[name]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 import av
 from av.container import InputContainer
@@ -59,3 +59,16 @@ def picture_of(container: InputContainer) -> av.VideoStream | None:
 def origin(container: InputContainer) -> float:
     """The timestamp that a player shows as zero."""
     return (container.start_time or 0) / av.time_base
+
+
+def frames(container: InputContainer, track: Any) -> Iterator[Any]:
+    """The track's frames. A player passes over a stray bad packet, such as a tag inside an MP3."""
+    packets = failed = 0
+    for packet in container.demux(track):
+        packets += 1
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            failed += 1
+    if failed > max(2, packets / 200):
+        raise BadInput(DAMAGED)
