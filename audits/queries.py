@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from django.db.models import Max, Q, QuerySet
 
@@ -69,10 +69,10 @@ def current_audits(version: ModelVersion) -> dict[Kind, Audit | None]:
     return {kind: current_of_kind(version, kind) for kind in kinds_for(version)}
 
 
-def deciding(audits: Collection[Audit | None]) -> Audit | None:
+def deciding(audits: Iterable[Audit | None]) -> Audit | None:
     """The one with the worst verdict. A missing audit hides no disparity, but is never taken for a pass."""
-    order = [Verdict.DISPARITY, None, Verdict.INCONCLUSIVE, Verdict.PARITY]
-    return min(audits, key=lambda audit: order.index(audit and Verdict(audit.verdict)), default=None)
+    order: list[str | None] = [Verdict.DISPARITY, None, Verdict.INCONCLUSIVE, Verdict.PARITY]
+    return min(audits, key=lambda audit: order.index(audit.verdict if audit else None), default=None)
 
 
 def current_audit(version: ModelVersion) -> Audit | None:
@@ -173,5 +173,5 @@ def findings(question: Question) -> QuerySet[Finding]:
 
 
 def approved_by_exception(version: ModelVersion | None) -> bool:
-    sign_off = version and version.sign_offs.order_by("pk").last()
+    sign_off = version.sign_offs.order_by("pk").last() if version else None
     return sign_off is not None and sign_off.review_on is not None

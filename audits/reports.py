@@ -18,7 +18,8 @@ def audit_evidence(audit: Audit) -> dict[str, Any]:
 
 def project_evidence(project: Project) -> dict[str, Any]:
     """Each question's live model or else its newest that is no trial, and each name's latest table."""
-    audits, lacking = [], []
+    audits: list[Audit] = []
+    lacking = []
     for question in project.questions.filter(grouping=None).order_by("pk"):
         version = (
             live_version(question) or question.versions.exclude(dataset__trial=True).order_by("pk").last()

@@ -70,3 +70,10 @@ def test_groups_audits_a_table_of_predictions(run):
 def test_groups_without_predictions_shows_the_labels(run):
     status, out, _ = run("groups", *USUAL, "--group", "sex", "--json")
     assert (status, json.loads(out)["distributions"][0]["counts"]) == (0, {"F": [30, 30], "M": [60, 60]})
+
+
+def test_groups_writes_a_report_of_its_audit_and_never_over_the_table(run, tmp_path):
+    options = [*USUAL, "--group", "sex", "--prediction", "guess", "--report"]
+    assert run("groups", *options, str(tmp_path / "report.html"))[0] == 1
+    assert "By sex: disparity" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert run("groups", *options, str(tmp_path / "table.csv"))[0] == 2
