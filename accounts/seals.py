@@ -114,7 +114,7 @@ def amend(table: str, before: dict[str, str], after: dict[str, str], columns: Se
 
 @contextmanager
 def amending(model: type[Model], ids: Sequence[int]) -> Iterator[QuerySet[Any]]:
-    """Sealed rows that an erasure may update, inside its transaction."""
+    """Sealed rows that an erasure, or a table of groups, may update inside its transaction."""
     table, rows = model._meta.label_lower, model._base_manager.filter(pk__in=ids)
     used = Seal.objects.filter(table=table).values_list("columns", flat=True)
     layouts = {tuple(columns) for columns in (*used, sealed_columns()[model])}

@@ -11,7 +11,6 @@ from engine.formats.cells import number
 from engine.formats.columns import group_name
 from engine.formats.spelling import listed
 from engine.formats.suggesting import lacks_text, suggest_rows
-from engine.groups import band
 
 
 def read(
@@ -33,6 +32,8 @@ def numeric(answers: Iterable[str]) -> dict[str, float]:
 
 def bands(question: Question, sheet: Sheet, cuts: Sequence[float]) -> dict[str, str]:
     """The question's answer for each number among the file's. A cut is the lowest number of its answer."""
+    from engine.groups import band
+
     if question.kind == Question.Kind.UNORDERED:
         raise BadInput(f"The answers to {question} have no order, so numbers cannot be cut into them.")
     given = list(numeric({vote.answer for vote in (*sheet.votes, *sheet.rulings)}))

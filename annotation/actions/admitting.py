@@ -55,8 +55,7 @@ def state_sources(project: Project, sources: Mapping[str, str]) -> None:
     for grouping in project.groupings.filter(name__in=list(sources), question=None, crossing=[]):
         source = Grouping.Source(sources[grouping.name])
         if grouping.source == Grouping.Source.UNSTATED:
-            grouping.source = source
-            grouping.save(update_fields=["source"])
+            grouping.restate(source)
         elif source not in (grouping.source, Grouping.Source.UNSTATED):
             raise Refused(
                 f"The project's {grouping.name} is {grouping.get_source_display()}, and this file's is "

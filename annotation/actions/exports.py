@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 
 from accounts.errors import Refused
 from accounts.events import record
-from accounts.models import Project, User
+from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import watch
 from annotation.models import Gate, Label, Origin, Ruling
@@ -89,7 +89,7 @@ def _runs(view: View, search: Search) -> Iterator[list[tuple[Any, ...]]]:
 
 
 def _file(view: View, search: Search, format: str) -> Iterator[bytes]:
-    answers, more = _Answers(view), _Further(view.project)
+    answers, more = _Answers(view), _Further(view)
 
     def rows(items: list[tuple[Any, ...]]) -> list[tuple[str, ...]]:
         given = answers.of([item[0] for item in items])
@@ -105,7 +105,8 @@ def _file(view: View, search: Search, format: str) -> Iterator[bytes]:
 class _Further:
     """The columns that depend on the project: its groups, before any merge, and its rows' features."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, view: View) -> None:
+        self.view, project = view, view.project
         groupings = [each for each in project.groupings.order_by("name") if not each.crossing]
         imported = [each for each in groupings if each.imported]
         self.names = [each.name for each in imported]
@@ -123,9 +124,13 @@ class _Further:
         for seen in self.rated.values():
             found = (seen[pk].value if pk in seen else None for pk in ids)
             cells = [(*row, value or "") for row, value in zip(cells, found, strict=True)]
+        run = Item.objects.filter(_among("pk", ids))
+        if self.view.hides_groups and cells[0]:
+            hidden = set(run.filter(self.view.ungrouped()).values_list("pk", flat=True))
+            cells = [("",) * len(row) if pk in hidden else row for pk, row in zip(ids, cells, strict=True)]
         if self.texts_alone:
             return cells
-        rows = Item.objects.filter(_among("pk", ids)).values_list("pk", "kind", "values")
+        rows = run.values_list("pk", "kind", "values")
         content = {pk: (kind, *self._cells(values or {})) for pk, kind, values in rows}
         return [row + content[pk] for pk, row in zip(ids, cells, strict=True)]
 

@@ -1,21 +1,25 @@
 """Each item's groups. Nothing here asks who is looking: a page first leaves out what `Sight` hides."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from accounts.models import Project
 from annotation.models import Gate
 from annotation.queries.answers import counted, votes
 from catalog.bulk import chunks
 from catalog.erased import is_erased
+from catalog.groups import imported_values
 from catalog.models import Grouping, Item, Question
 from engine.formats.cells import number
-from engine.groups.grouping import Perceived, band, merge, perceive
+
+if TYPE_CHECKING:
+    from engine.groups.grouping import Perceived
 
 # One person's impression is not a perceived group.
 FEWEST_RATERS = 2
+FEW = 500
 
 
 def groupings(project: Project, *, crossed: bool = True) -> list[Grouping]:
@@ -50,7 +54,7 @@ def groups_of(
             known = [item for item in parts[0] if all(item in part for part in parts)]
             return {item: ", ".join([part[item] for part in parts]) for item in known}
         if grouping.question:
-            seen = perceptions(grouping.question, grouping.combine).items()
+            seen = perceptions(grouping.question, grouping.combine, stored).items()
             return _shaped(grouping, {item: each.value for item, each in seen if item in stored})
         return _shaped(grouping, {item: groups.get(name) for item, groups in stored.items()})
 
@@ -60,31 +64,56 @@ def groups_of(
     return found
 
 
-def ratings(question: Question) -> dict[int, dict[int, int]]:
+def ratings(question: Question, items: Collection[int] | None = None) -> dict[int, dict[int, int]]:
     """People's answers by item and rater, from the latest batch in which enough of them rated the item."""
     found: dict[int, dict[int, int]] = defaultdict(dict)
     for gate in question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("pk"):
-        found.update((item, by) for item, by in votes(counted(gate)).items() if len(by) >= FEWEST_RATERS)
+        # Many items are quicker read by their gate.
+        few = items is not None and len(items) <= FEW
+        labels = counted(gate).filter(item__in=items) if few else counted(gate)
+        found.update((item, by) for item, by in votes(labels).items() if len(by) >= FEWEST_RATERS)
     return dict(found)
 
 
-def perceptions(question: Question, how: Any) -> dict[int, Perceived]:
+def perceptions(question: Question, how: Any, items: Collection[int] | None = None) -> dict[int, "Perceived"]:
     """Each rated item's answers as one. A scale of numbers has their mean, and any other its middle band."""
+    from engine.groups.grouping import is_unknown, perceive
+
     answers = question.answers
-    order = () if all(number(answer) is not None for answer in answers) else answers
+    known = [answer for answer in answers if not is_unknown(answer)]
+    order = () if all(number(answer) is not None for answer in known) else known
 
     @cache
-    def combined(given: tuple[int, ...]) -> Perceived:
+    def combined(given: tuple[int, ...]) -> "Perceived":
         return perceive([answers[answer] for answer in given], how, order)
 
-    return {item: combined(tuple(sorted(by.values()))) for item, by in ratings(question).items()}
+    return {item: combined(tuple(sorted(by.values()))) for item, by in ratings(question, items).items()}
+
+
+def given_values(grouping: Grouping) -> Counter[str]:
+    """How many items have each value, before any merge or bin. A crossing has none of its own."""
+    if not (question := grouping.question):
+        return imported_values(grouping.project).get(grouping.name, Counter())
+    # Answers that nobody has given yet can be merged in advance.
+    found = Counter(dict.fromkeys(question.answers, 0))
+    found.update(each.value for each in perceptions(question, grouping.combine).values() if each.value)
+    return found
+
+
+def binned(grouping: Grouping, values: Sequence[str | None]) -> list[str | None]:
+    """Each value's band, if the grouping has bins; None for one that is unknown."""
+    from engine.groups.grouping import band, merge
+
+    if not grouping.bins:
+        return merge(values, {})
+    # A column of ages may also have "prefer not to say".
+    return band([None if number(value) is None else value for value in values], grouping.bins)
 
 
 def _shaped(grouping: Grouping, given: Mapping[int, str | None]) -> dict[int, str]:
+    from engine.groups.grouping import merge
+
     values = list({*given.values()})
-    shaped: Sequence[str | None] = values
-    if grouping.bins:
-        # A later file may bring "prefer not to say" to a column of ages.
-        shaped = band([None if number(value) is None else value for value in values], grouping.bins)
-    names = dict(zip(values, merge(shaped, grouping.merges, others=grouping.others or None), strict=True))
+    merged = merge(binned(grouping, values), grouping.merges, others=grouping.others or None)
+    names = dict(zip(values, merged, strict=True))
     return {item: name for item, value in given.items() if (name := names[value])}

@@ -1,6 +1,7 @@
 """What one reader of evidence may see of a project's texts. Browsing and exports read through this alone.
 
 Someone who may yet label a text sees no label, batch or purpose of it, or of its duplicates: it is veiled.
+Nor do they see its groups, which stay hidden for longer: see `ungrouped`.
 """
 
 from functools import cached_property
@@ -10,8 +11,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, permissions
-from annotation.models import Batch, Gate, Label, Origin, Reference, Turn
-from catalog.models import Item, Purpose
+from annotation.models import Batch, Gate, Label, Origin, Reference, Ruling, Turn
+from annotation.queries.groups import groups_of
+from catalog.models import Grouping, Item, Purpose
 
 Link = Batch.items.through
 
@@ -66,6 +68,41 @@ class Sight:
         """True of veiled items, which the query reaches by `path`."""
         return Q(Exists(self._kin(path).filter(self._in_hand()))) if self.veils else Q(pk__in=[])
 
+    @cached_property
+    def _to_come(self) -> list[Gate]:
+        """Gates at which this person may yet rate or rule. Whoever started a batch had its groups already."""
+        if Permission.LABEL not in self.held or not self.project.groupings.exists():
+            return []
+        states = [Gate.State.SHUT, *[Gate.State.OPEN] * (Permission.ADJUDICATE in self.held)]
+        gates = Gate.objects.filter(question__project=self.project, question__grouping=None, state__in=states)
+        return list(gates.filter(batch__next_round=None).exclude(batch__created_by=self.user))
+
+    @property
+    def hides_groups(self) -> bool:
+        return self.veils or bool(self._to_come)
+
+    def ungrouped(self, path: str = "") -> Q:
+        """True of the items whose groups are hidden: the veiled, those that a spot check or a fresh round may
+        bring to this person, and those that wait for their ruling."""
+        item, hidden = OuterRef(f"{path}pk"), self.veiled(path)
+        if shut := [gate.batch_id for gate in self._to_come if gate.state == Gate.State.SHUT]:
+            hidden |= Q(Exists(by_item(Link.objects.filter(item=item), "batch").filter(batch_no__in=shut)))
+        if opened := [gate.pk for gate in self._to_come if gate.state == Gate.State.OPEN]:
+            labels, rulings = (by_item(model.objects.all(), "gate") for model in (Label, Ruling))
+            beside = {"item": OuterRef("item"), "gate_no": OuterRef("gate")}
+            differs = Exists(labels.filter(**beside).exclude(answer=OuterRef("answer")))
+            unruled = ~Exists(rulings.filter(**beside))
+            hidden |= Q(Exists(labels.filter(differs, unruled, item=item, gate_no__in=opened)))
+        return hidden
+
+    def groups(self, item: Item) -> list[tuple[Grouping, str | None]] | None:
+        """An item's group in each grouping, with None for unknown; or None if they are hidden."""
+        if Item.objects.filter(self.ungrouped(), pk=item.pk).exists():
+            return None
+        every = list(self.project.groupings.filter(crossing=[]).order_by("pk"))
+        found = groups_of(self.project, [item.pk], among=every)[item.pk]
+        return [(grouping, found.get(grouping.name)) for grouping in every]
+
     def items(self) -> QuerySet[Item]:
         """Templates stay out of sight, but for those in hand, whose absence would give their purpose away."""
         shown = ~Q(purpose=Purpose.AUDIT)
@@ -83,4 +120,9 @@ class Sight:
         if self._has_models:
             template = Exists(self._kin("item__").filter(purpose=Purpose.AUDIT))
             labels = labels.exclude(Q(origin=Origin.MODEL) & Q(template))
+        if self._to_come:
+            # The answers to a question on a perceived group are groups too.
+            rated = Gate.objects.filter(question__grouping__project=self.project).values_list("pk", flat=True)
+            if gates := list(rated):
+                labels = labels.exclude(Q(gate_no__in=gates) & self.ungrouped("item__"))
         return labels.exclude(self.veiled("item__")) if self.veils else labels

@@ -1,3 +1,3 @@
-from annotation.urls import files, labelling
+from annotation.urls import files, groups, labelling
 
-urlpatterns = [*labelling.urlpatterns, *files.urlpatterns]
+urlpatterns = [*labelling.urlpatterns, *files.urlpatterns, *groups.urlpatterns]

@@ -36,6 +36,7 @@ def browse(request: Request, pk: int) -> HttpResponse:
     view = browsing.View(question, request.user)
     form = SearchForm(view, request.GET)
     context: dict[str, Any] = {"question": question, "form": form, "view": view, "formats": FORMATS}
+    context["noun"] = question.project.items.order_by("pk").values_list("kind", flat=True).first() or "text"
     if form.is_valid():
         search, after = form.search, form.cleaned_data["after"] or 0
         if search.disagreement:
@@ -59,7 +60,13 @@ def item(request: Request, pk: int) -> HttpResponse:
     sight = Sight(shown.project, request.user)
     if not sight.items().filter(pk=pk).exists():
         raise Http404
-    return render(request, "annotation/item.html", {"item": shown, "history": items.history(sight, shown)})
+    context = {
+        "item": shown,
+        "noun": shown.kind,
+        "history": items.history(sight, shown),
+        "groups": sight.groups(shown),
+    }
+    return render(request, "annotation/item.html", context)
 
 
 @require_POST

@@ -60,7 +60,9 @@ class LabelSerializer(serializers.Serializer):
 class ItemSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     source_id = serializers.CharField(allow_null=True, help_text="Its id in its file. Null while veiled.")
+    kind = serializers.CharField(help_text="text, row or recording.")
     text = serializers.CharField()
+    values = serializers.DictField(allow_null=True, help_text="A table row's features.")
     state = serializers.CharField(help_text="unasked, labelling, open or shut.")
     batch = serializers.IntegerField(source="gate.pk", allow_null=True, help_text="The latest with labels.")
     labels = LabelSerializer(many=True)
@@ -88,13 +90,13 @@ class ItemsView(Resource):
         lines = items.lines(view, found.items)
         exports.watch_compared(view, lines)
         rows = Item.objects.filter(pk__in=found.items)
-        texts = dict(rows.values_list("pk", "text"))
+        content = {row["pk"]: row for row in rows.values("pk", "kind", "text", "values")}
         source_ids = dict(rows.exclude(view.veiled()).values_list("pk", "source_id"))
         results = [
             {
                 **vars(line),
                 "source_id": source_ids.get(int(line.id)),
-                "text": texts[int(line.id)],
+                **content[int(line.id)],
                 "labels": [
                     {"rater": rater, "answer": answer, "counts": counts}
                     for rater, (answer, counts) in line.given.items()
@@ -120,11 +122,18 @@ class Happening(serializers.Serializer):
 
 class ItemHistory(serializers.Serializer):
     id = serializers.IntegerField()
+    kind = serializers.CharField(help_text="text, row or recording.")
     text = serializers.CharField()
+    values = serializers.DictField(allow_null=True, help_text="A table row's features.")
     veiled = serializers.BooleanField(help_text="You may yet label it, so all else is null.")
     source_id = serializers.CharField(allow_null=True)
     purpose = serializers.CharField(allow_null=True)
-    groups = serializers.DictField(child=serializers.CharField(), allow_null=True)
+    groups = serializers.DictField(
+        child=serializers.CharField(), allow_null=True, help_text="Null while you may yet rate or rule on it."
+    )
+    group_sources = serializers.DictField(
+        child=serializers.CharField(), allow_null=True, help_text="self_reported, perceived or unstated."
+    )
     history = Happening(many=True, allow_null=True)
 
 
@@ -137,7 +146,12 @@ class ItemView(Resource):
         if not sight.items().filter(pk=pk).exists():
             raise Http404
         history = items.history(sight, item)
-        shown = {"text": item.text} if history is None else vars(item)
+        shown = {"kind": item.kind, "text": item.text, "values": item.values}
+        if history is not None:
+            shown |= {"source_id": item.source_id, "purpose": item.purpose}
+        if (groups := sight.groups(item)) is not None:
+            shown["groups"] = {grouping.name: group for grouping, group in groups if group}
+            shown["group_sources"] = {grouping.name: grouping.source for grouping, group in groups if group}
         return self.show(shown | {"id": pk, "veiled": history is None, "history": history})
 
 

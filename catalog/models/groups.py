@@ -1,5 +1,7 @@
 """A project's groupings."""
 
+from collections.abc import Sequence
+
 from django.db import models
 from django.urls import reverse
 
@@ -46,6 +48,24 @@ class Grouping(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("grouping", args=[self.pk])
+
+    @classmethod
+    def crossed(cls, parts: Sequence["Grouping"]) -> "Grouping":
+        """The crossing of `parts`, not yet saved."""
+        names, sources = [part.name for part in parts], {part.source for part in parts}
+        source = cls.Source.MIXED if len(sources) > 1 else parts[0].source
+        source = cls.Source.UNSTATED if cls.Source.UNSTATED in sources else source
+        return cls(project=parts[0].project, name=" and ".join(names), source=source, crossing=names)
+
+    def restate(self, source: str) -> None:
+        """Save its source, and that of each crossing which it is part of."""
+        self.source = source
+        self.save(update_fields=["source"])
+        named = {each.name: each for each in self.project.groupings.all()}
+        for each in named.values():
+            if self.name in each.crossing:
+                each.source = self.crossed([named[name] for name in each.crossing]).source
+                each.save(update_fields=["source"])
 
     @property
     def imported(self) -> bool:

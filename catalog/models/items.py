@@ -35,3 +35,10 @@ class Item(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_stored_once")]
         indexes = [models.Index(fields=["project", "family"], name="items_by_family")]
+
+    @property
+    def features(self) -> list[tuple[str, float | str | None]]:
+        """A row's values in the order of its file. PostgreSQL sorts JSON's keys, but the text keeps it."""
+        text = f"· {self.text}"
+        places = {name: text.find(f"· {name}: ") % (len(text) + 1) for name in self.values or ()}
+        return [(name, self.values[name]) for name in sorted(places, key=places.__getitem__)]

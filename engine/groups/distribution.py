@@ -37,6 +37,25 @@ class Distribution:
     small: list[list[str]]
     warning: str
 
+    @property
+    def differs(self) -> bool:
+        return self.p is not None and self.p < ALPHA
+
+    @property
+    def contrast(self) -> str:
+        """Where labels differ, the widest gap between two groups that are not tiny."""
+        sized = {name: row for name, row in self.counts.items() if sum(row) >= 2 * SMALL_CELL}
+        if not self.differs or len(sized) < 2:
+            return ""
+        shares = np.array([np.divide(row, sum(row)) for row in sized.values()])
+        # Of equal gaps, as with yes and no, the higher level's.
+        level = len(self.levels) - 1 - int(np.ptp(shares, axis=0).round(9)[::-1].argmax())
+        most, least = (
+            f"{shares[at, level]:.0%} of {quoted(list(sized)[at])}"
+            for at in (shares[:, level].argmax(), shares[:, level].argmin())
+        )
+        return f"{quoted(self.levels[level])} goes to {most}, and to {least}."
+
 
 @dataclass(frozen=True)
 class Skew:

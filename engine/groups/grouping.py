@@ -71,7 +71,8 @@ def perceive(ratings: Values, how: Literal["mode", "mean"] = "mode", order: Sequ
 def merge(values: Values, into: Mapping[str, str], *, others: str | None = None) -> list[str | None]:
     """Rename values by `into`, old to new. Given `others`, every known value not in `into` becomes that."""
     renamed = {fold(old): new for old, new in into.items()}
-    return [renamed.get(_key(value), others or value) if _key(value) else None for value in values]
+    merged = (renamed.get(_key(value), others or value) if _key(value) else None for value in values)
+    return [None if is_unknown(value) else value for value in merged]
 
 
 def band(
@@ -140,6 +141,10 @@ def levels(values: Values, order: Sequence[str], column: str, where: Sequence[st
                 f"levels ({listed(order)}). Correct it, add it to the levels, or cut numbers into bands."
             )
     return np.array([found[value] for value in values], dtype=np.intp)
+
+
+def is_unknown(value: str | None) -> bool:
+    return not _key(value)
 
 
 def _key(value: str | None) -> str:

@@ -1,0 +1,108 @@
+"""Groups that arrive after their items, in a table keyed by the items' ids."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from accounts.errors import Refused
+from accounts.events import record
+from accounts.locks import locked
+from accounts.models import Project, User
+from accounts.permissions import Permission, require
+from accounts.seals import amending
+from annotation.actions import admitting
+from annotation.models import Batch
+from catalog.bulk import chunks
+from catalog.erased import is_erased
+from catalog.groups import take_in
+from catalog.models import Grouping, Item
+from engine.errors import BadInput
+from engine.formats import Entry, Sheet, fold
+from engine.formats.spelling import listed, quoted
+
+
+@dataclass(frozen=True)
+class Added:
+    items: int
+    groupings: list[str]
+    unmatched: int
+
+    @property
+    def summary(self) -> str:
+        given = f"Gave {self.items:,} item{pluralize(self.items)} their {', '.join(self.groupings)}."
+        lost = f" {self.unmatched:,} id{pluralize(self.unmatched)} in the file matched no item."
+        return given + lost * bool(self.unmatched)
+
+
+@transaction.atomic
+def add_groups(
+    project: Project,
+    sheet: Sheet,
+    *,
+    name: str,
+    source: str,
+    batch: Batch | None = None,
+    replace: bool = False,
+    actor: User,
+) -> Added:
+    """Give the sheet's groups to the items with its ids, all or none. An empty cell changes nothing."""
+    require(actor, Permission.ADMINISTER, project)
+    if source not in (Grouping.Source.SELF_REPORTED, Grouping.Source.PERCEIVED):
+        raise Refused("Say whether these groups are self-reported or perceived.")
+    if not (names := sheet.groups):
+        raise BadInput("The file gives no item a group.")
+    locked(project)
+    admitting.keep_groups_from_features(project, names, ())
+    matched = _matched(project, sheet.items, batch)
+    take_in(project, [entry.groups for entry, _ in matched.values()])
+    admitting.state_sources(project, dict.fromkeys(names, source) | sheet.sources)
+    changed: dict[int, str] = {}
+    for item, (entry, had) in matched.items():
+        differs = [key for key, value in entry.groups.items() if fold(had.get(key, value)) != fold(value)]
+        if differs and not replace:
+            raise Refused(
+                f"{entry.where}: item {quoted(entry.id)} already has another {differs[0]}. "
+                "Correct the file, or choose to replace the groups that differ."
+            )
+        if had | entry.groups != had:
+            changed[item] = json.dumps(had | entry.groups, sort_keys=True)
+    if not changed:
+        raise Refused("Nothing was added: the items have these groups already.")
+    for ids in chunks(changed):
+        alike = defaultdict(list)
+        for item in ids:
+            alike[changed[item]].append(item)
+        with amending(Item, ids):
+            for groups, items in alike.items():
+                Item.objects.filter(pk__in=items).update(groups=json.loads(groups))
+    added = Added(len(changed), names, len(sheet.items) - len({entry.id for entry, _ in matched.values()}))
+    record(actor, "groups.imported", project, f"Uploaded {name}. {added.summary}")
+    return added
+
+
+def _matched(
+    project: Project, entries: Sequence[Entry], batch: Batch | None
+) -> dict[int, tuple[Entry, dict[str, str]]]:
+    """For each item that the file names, its row there and the groups that it has."""
+    by_id, seen, matched = {entry.id: entry for entry in entries}, set(), {}
+    items = project.items.filter(batches=batch) if batch else project.items.all()
+    for item, id, groups in items.exclude(is_erased()).values_list("pk", "source_id", "groups").iterator():
+        if id not in by_id:
+            continue
+        if id in seen:
+            raise Refused(
+                f"{by_id[id].where}: more than one item has the id {quoted(id)}, as they came in different "
+                "files. Choose the batch that this table is about."
+            )
+        seen.add(id)
+        matched[item] = by_id[id], groups
+    if not matched:
+        raise Refused(
+            f"No item has any of the file's ids, such as {listed(list(by_id)[:3])}. "
+            "They must be written as in the file that the items came in."
+        )
+    return matched
