@@ -145,7 +145,8 @@ def add_merged(question: Question, *, name: str, levels: Sequence[str], actor: U
     )
     _check(merged)
     merged.save()
-    latest, renamed = question.guideline, dict(zip(question.answers, levels, strict=True))
+    latest = question.guideline
+    renamed = {old: merged.answers[at] for old, at in zip(question.answers, places, strict=True)}
     # A quoted ruling must name a level that still exists.
     ruled = re.compile(rf"(?<=” → )({'|'.join(map(re.escape, renamed))})(?=\.)")
     merged.guidelines.create(
