@@ -2,10 +2,11 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from api import views
-from api.resources import events, serving
+from api.resources import events, predicting, serving
 
 v1 = [
     path("highlight/", serving.HighlightView.as_view(), name="api-highlight"),
+    path("predict/", predicting.PredictView.as_view(), name="api-predict"),
     path("feedback/", serving.FeedbackView.as_view(), name="api-feedback"),
     path("events/", events.EventsView.as_view(), name="api-events"),
     path("", include("api.resources.urls")),

@@ -4,20 +4,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from django.db.models import Q
 from django.urls import reverse
 
 from accounts.models import User
 from accounts.permissions import Permission, people_who
 from annotation.models import Gate, Label
 from annotation.queries import answers, work
+from annotation.queries.groups import groupings
 from audits.models import Finding
 from audits.queries import awaits_scores, current_suite, findings
-from catalog.models import Dataset, Purpose, Question
+from catalog.models import Dataset, Item, Purpose, Question
 from catalog.queries import current_gold, current_release, live_version, overdue_since
 from engine.learning import MIN_PER_ANSWER
+from engine.mitigation.methods import METHODS
 from engine.parity.criteria import ENOUGH_PER_CLASS
-from jobs.models import Job
+from jobs.models import ACTIVE, Job
 from monitoring.inbox import question_notices
+from retraining.actions.mitigating import training_of, why_not_comparable
+from retraining.kinds import kind_of, rates_a_group
+from retraining.news import news_for
 from retraining.standing import Standing
 
 UNGATED = (Gate.State.LABELLING, Gate.State.SHUT)
@@ -63,13 +69,19 @@ def steps(question: Question) -> list[Step]:
                 Stage.LIVE, f"{release.version} is live.", "See the model", release.version.get_absolute_url()
             )
         ]
+    kind = kind_of(question)
+    if question.gates.exists() and rates_a_group(question):
+        text = "Its ratings give each item a perceived group. No model learns from them."
+        return [Step(Stage.LABEL, text, "See the groups", question.grouping.get_absolute_url())]
     if not question.gates.exists() and question.project.items.exists():
-        text, url = "The project has texts to choose from.", reverse("build-batch", args=[question.pk])
+        text, url = f"The project has {kind}s to choose from.", reverse("build-batch", args=[question.pk])
         return [Step(Stage.UPLOAD, text, "Build a batch", url, Permission.STEER)]
-    text = "Upload more training texts to go on." if question.gates.exists() else "There are no texts yet."
-    return [
-        Step(Stage.UPLOAD, text, "Upload texts", reverse("upload", args=[question.pk]), Permission.ADMINISTER)
-    ]
+    text = f"Upload more training {kind}s to go on." if question.gates.exists() else "There are no texts yet."
+    return [Step(Stage.UPLOAD, text, f"Upload {kind}s", upload_url(question, kind), Permission.ADMINISTER)]
+
+
+def upload_url(question: Question, kind: str) -> str:
+    return reverse("upload", args=[question.pk])
 
 
 def _review(question: Question) -> Iterator[Step]:
@@ -137,33 +149,43 @@ def _monitoring(question: Question) -> Iterator[Step]:
 
 
 def _data(question: Question) -> Iterator[Step]:
+    if rates_a_group(question):
+        return
     datasets = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk")
     gated, reached = datasets.filter(trial=False).last(), answers.revision(question, [Purpose.TRAINING])
+    text = "" if gated is None or gated.of_text else news_for(gated)
     if reached and (gated is None or gated.revision != reached):
-        if not _running(question, f"freeze:{question.pk}:False"):
-            text = f"{'New labels' if gated else 'Labels'} have passed the gate."
+        text = f"{'New labels' if gated else 'Labels'} have passed the gate."
+    if text:
+        if not _running(question, Q(key=f"freeze:{question.pk}:False")):
             url = reverse("freeze", args=[question.pk])
             yield Step(Stage.DATASET, text, "Freeze a dataset", url, Permission.ADMINISTER, post=True)
     elif (latest := datasets.last()) and not latest.versions.exists():
-        running = _running(question, f"train:{latest.pk}")
-        if running:
-            yield Step(
-                Stage.TRAIN,
-                f"A model is training on {str(latest).lower()}.",
-                "Watch",
-                running.get_absolute_url(),
-            )
-        else:
-            text = f"{latest} is frozen{', as a trial' if latest.trial else ''}."
-            url = reverse("train", args=[latest.pk])
-            yield Step(Stage.TRAIN, text, "Train a model", url, Permission.ADMINISTER, post=True)
-    if running := _running(question, f"freeze:{question.pk}:False"):
+        yield _untrained(latest)
+    if running := _running(question, Q(key=f"freeze:{question.pk}:False")):
         yield Step(Stage.DATASET, "A dataset is being frozen.", "Watch", running.get_absolute_url())
 
 
-def _running(question: Question, key: str) -> Job | None:
-    job = question.project.jobs.filter(key=key).order_by("pk").last()
-    return job if job and job.active else None
+def _untrained(dataset: Dataset) -> Step:
+    question, name, admin = dataset.question, str(dataset).lower(), Permission.ADMINISTER
+    if running := _running(question, training_of(dataset)):
+        return Step(Stage.TRAIN, f"A model is training on {name}.", "Watch", running.get_absolute_url())
+    if running := _running(question, Q(key__startswith=f"compare:{dataset.pk}:")):
+        return Step(
+            Stage.TRAIN, f"Methods are being compared on {name}.", "Watch", running.get_absolute_url()
+        )
+    if compared := dataset.comparisons.order_by("pk").last():
+        found = METHODS[best].title.lower() if (best := compared.result["recommended"]) else "no method"
+        text = f"{compared} of {name} recommends {found}."
+        return Step(Stage.TRAIN, text, "Choose what to train", compared.get_absolute_url(), admin)
+    text = f"{dataset} is frozen{', as a trial' if dataset.trial else ''}."
+    if not dataset.of_text and not why_not_comparable(dataset):
+        return Step(Stage.TRAIN, text, "Compare methods", dataset.get_absolute_url(), admin)
+    return Step(Stage.TRAIN, text, "Train a model", reverse("train", args=[dataset.pk]), admin, post=True)
+
+
+def _running(question: Question, which: Q) -> Job | None:
+    return question.project.jobs.filter(which, state__in=ACTIVE).order_by("pk").last()
 
 
 def _batches(question: Question) -> Iterator[Step]:
@@ -199,16 +221,24 @@ def _failures(question: Question) -> Iterator[Step]:
 
 def lacking(question: Question) -> list[Step]:
     """What a model of this question would need, besides training, before it could be promoted."""
-    upload, found = reverse("upload", args=[question.pk]), []
+    if rates_a_group(question):
+        return []
+    kind = kind_of(question)
+    upload, found = upload_url(question, kind), []
     gold, suite = current_gold(question), current_suite(question)
     if gold is None or sorted(gold.record["answers"])[-2] < MIN_PER_ANSWER:
-        text = "A gold set. The first freeze reserves one from the gated texts."
+        text = f"A gold set. The first freeze reserves one from the gated {kind}s."
         if gold:
-            text = f"Gold texts: scoring needs {MIN_PER_ANSWER} each of two answers."
+            text = f"Gold {kind}s: scoring needs {MIN_PER_ANSWER} each of two answers."
         found.append(
-            Step(Stage.AUDIT, text, "Upload gold texts", f"{upload}?purpose=gold", Permission.ADMINISTER)
+            Step(Stage.AUDIT, text, f"Upload gold {kind}s", f"{upload}?purpose=gold", Permission.ADMINISTER)
         )
-    if suite is None or min(suite.record["named"]) < ENOUGH_PER_CLASS:
+    if kind != Item.Kind.TEXT:
+        if not groupings(question.project):
+            text = f"Groups. A model of {kind}s is audited by comparing its errors between groups."
+            url = reverse("groups", args=[question.pk])
+            found.append(Step(Stage.AUDIT, text, "Add groups", url, Permission.ADMINISTER))
+    elif suite is None or min(suite.record["named"]) < ENOUGH_PER_CLASS:
         text = "An audit suite. The first freeze proposes templates from gated texts that name someone."
         if suite:
             to_flag, to_pass = suite.record["named"]
@@ -230,4 +260,4 @@ def lacking(question: Question) -> list[Step]:
 def may_try(question: Question) -> bool:
     """Whether there are ungated labels that a trial could train on."""
     ungated = question.gates.filter(batch__purpose=Purpose.TRAINING, state__in=UNGATED)
-    return Label.objects.filter(gate__in=ungated).exists()
+    return Label.objects.filter(gate__in=ungated).exists() and not rates_a_group(question)

@@ -61,7 +61,8 @@ class PolicyForm(forms.Form):
         label="Mismatches that start a retrain",
         min_value=0,
         max_value=100_000,
-        help_text="With 0, only a person starts one. Promotion always needs a manager and an admin.",
+        help_text="For table rows and recordings, any that newly pass the gate. "
+        "With 0, only a person starts one. Promotion always needs a manager and an admin.",
     )
     least_events = forms.IntegerField(
         label="Fewest answers for which a rate is shown",

@@ -5,16 +5,22 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from django.db.models import QuerySet
+
 from accounts.errors import Refused
 from accounts.models import Project, User
 from annotation.models import Turn
+from catalog.features import values_of
 from catalog.highlights import highlights, warm_up
 from catalog.models import ModelVersion
-from catalog.predict import prepare
+from catalog.predict import Case, prepare
 from catalog.words import current_words
 from engine import sentences
+from engine.formats.grid import cell, number
 from engine.language.own_words import OwnWords
 from engine.learning.families import family_key
+from engine.mitigation.results import Explanation
+from monitoring.actions.rating import explain
 
 if TYPE_CHECKING:
     from engine.highlighting import Highlight
@@ -73,6 +79,25 @@ def try_text(
     )
 
 
+def try_row(version: ModelVersion, case: Case, *, actor: User) -> Explanation:
+    """A rater may not ask about the features of an item that is on their desk."""
+    assert case.values is not None
+    for values in values_of(_on_desk(version.project, actor).values_list("item", flat=True)).values():
+        if all(_same(value, values.get(name)) for name, value in case.values.items()):
+            raise Refused(
+                "That item is on your desk, and raters do not see the model's answer. Rate it first."
+            )
+    return explain(version, [case])[0]
+
+
+def _same(one: object, other: object) -> bool:
+    return cell(one) == cell(other) or (number(one) is not None and number(one) == number(other))
+
+
+def _on_desk(project: Project, actor: User) -> QuerySet[Turn]:
+    return Turn.objects.filter(rater__project=project, rater__user=actor, state=Turn.State.OPEN)
+
+
 def _sentences(text: str, answers: list[tuple[ModelVersion, "Highlight"]]) -> Iterator[Sentence]:
     last = 0
     for start, end in dict.fromkeys((found.start, found.end) for _, found in answers):
@@ -87,8 +112,7 @@ def _sentences(text: str, answers: list[tuple[ModelVersion, "Highlight"]]) -> It
 
 def _keep_blind(project: Project, text: str, own: OwnWords, actor: User) -> None:
     """A rater may not ask the model about a text that is on their desk, under any name."""
-    held = Turn.objects.filter(rater__project=project, rater__user=actor, state=Turn.State.OPEN)
-    on_desk = list(held.values_list("item__text", flat=True))
+    on_desk = list(_on_desk(project, actor).values_list("item__text", flat=True))
     if on_desk and _forms(on_desk, own) & _forms([text], own):
         raise Refused("That text is on your desk, and raters do not see the model's answer. Label it first.")
 

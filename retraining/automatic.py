@@ -9,12 +9,11 @@ from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, people_who
-from annotation.models import Batch, Gate
-from catalog.models import Purpose, Question, Row
+from catalog.models import Question
 from catalog.queries import gated_datasets
 from jobs.models import ACTIVE, Job
 from monitoring.models import Policy
-from monitoring.queries.mismatches import ready_mismatches
+from monitoring.queries.mismatches import ready_to_retrain
 from retraining.actions import training
 from retraining.actions.mitigating import training_of
 
@@ -31,28 +30,14 @@ def sweep() -> None:
                 _freeze(question, policy.retrain_after, actor)
 
 
-def _ready(question: Question) -> tuple[int, str]:
-    """Texts wait for mismatches. Rows and recordings have none, so any that are newly gated count."""
-    latest = gated_datasets(question).first()
-    if latest is None or latest.of_text:
-        return ready_mismatches(question), "mismatches"
-    # A freeze that was tried since the last gate opened would only end the same way.
-    gated = question.gates.filter(state=Gate.State.OPEN, batch__purpose=Purpose.TRAINING)
-    tried = question.retrains.filter(freeze__created_at__gt=latest.created_at).order_by("pk").last()
-    new = gated.filter(attempts__created_at__gt=(tried.freeze if tried else latest).created_at)
-    frozen = Row.objects.filter(dataset__in=[latest, latest.gold]).values("item")
-    items = Batch.items.through.objects.filter(batch__in=new.values("batch")).exclude(item__in=frozen)
-    return items.values("item").distinct().count(), f"new {latest.item_kind}s"
-
-
 def _freeze(question: Question, enough: int, actor: User) -> None:
     busy = question.project.jobs.filter(
         topic=question.topic, state__in=ACTIVE, handler__startswith="retraining."
     )
-    if busy.exists() or _ready(question)[0] < enough:
+    if busy.exists() or ready_to_retrain(question)[0] < enough:
         return
     with transaction.atomic():
-        ready, what = _ready(locked(question))
+        ready, what = ready_to_retrain(locked(question))
         if ready >= enough:
             question.retrains.create(freeze=training.freeze(question, actor=actor))
             record(

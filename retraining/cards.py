@@ -1,5 +1,6 @@
 """A model version's card: what it is, how well it does, and where it should not be used."""
 
+from collections import Counter
 from typing import Any
 
 from django.http import HttpResponse
@@ -11,8 +12,9 @@ from accounts.permissions import Permission
 from catalog import predict
 from catalog.models import ModelVersion
 from engine.errors import BadInput
+from engine.mitigation.methods import METHODS
 from retraining.standing import Standing
-from retraining.views import GOLD_MEASURES
+from retraining.views import features_of, measures_of
 
 # The side of a chart's square, in the units of its viewBox.
 SIDE = 200
@@ -27,15 +29,35 @@ def card(request: Request, pk: int) -> HttpResponse:
         "standing": standing,
         "flagged": [question.answers[answer] for answer in question.flagged],
         **({} if version.outside else workings(version)),
-        **(_gold(standing.score.metrics) if standing.score else {}),
+        **(_gold(version, standing.score.metrics) if standing.score else {}),
     }
+    if version.method:
+        return render(request, "retraining/mitigation/card.html", context | _mitigated(version, standing))
     return render(request, "retraining/card.html", context)
+
+
+def _mitigated(version: ModelVersion, standing: Standing) -> dict[str, Any]:
+    assert version.dataset is not None
+    compared = version.comparison.result["methods"] if version.comparison else []
+    score, answers = standing.score, version.question.answers
+    pairs = Counter(zip(score.truth, score.answers, strict=True) if score else ())
+    return {
+        "method": METHODS[version.method],
+        "compared": next((each for each in compared if each["name"] == version.method), None),
+        "features": features_of(version.dataset),
+        "confusion": [
+            (name, [pairs[truth, said] for said in range(len(answers))]) for truth, name in enumerate(answers)
+        ],
+    }
 
 
 def workings(version: ModelVersion) -> dict[str, Any]:
     from engine.learning.classifier import Classifier
 
     try:
+        if version.method:
+            predict.check_intact(version)
+            return {}
         model = Classifier.from_bytes(predict.read_file(version.file, version.sha256))
     except (Refused, BadInput) as problem:
         return {"unreadable": str(problem)}
@@ -50,11 +72,11 @@ def workings(version: ModelVersion) -> dict[str, Any]:
     }
 
 
-def _gold(metrics: dict[str, Any]) -> dict[str, Any]:
+def _gold(version: ModelVersion, metrics: dict[str, Any]) -> dict[str, Any]:
     measures = [
         {"label": label, "meaning": meaning, "value": metrics[key], "decimals": decimals}
         | {"undefined": metrics["undefined"].get(key)}
-        for label, key, decimals, meaning in GOLD_MEASURES
+        for label, key, decimals, meaning in measures_of(version)
     ]
     if not (curves := metrics.get("curves")):
         return {"measures": measures}

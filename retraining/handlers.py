@@ -146,6 +146,8 @@ def score(run: Run, version_id: int, gold_id: int) -> None:
     drawn = curves(truth, scores, flagged=question.flagged)
     errors = np.abs(np.subtract(truth, predictions.answers))
     mae = float(errors.mean()) if rows and question.kind == question.Kind.ORDERED else None
+    if not rows:
+        metrics.undefined["mae"] = metrics.undefined["accuracy"]
     with run.finishing():
         GoldScore.objects.create(
             version=version,

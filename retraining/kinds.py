@@ -3,8 +3,9 @@
 from django.db.models import Count, QuerySet
 
 from accounts.errors import Refused
+from accounts.models import Project
 from annotation.models import Batch, Gate
-from catalog.models import Item, Question
+from catalog.models import Grouping, Item, Question
 
 
 def _asked(gates: QuerySet[Gate]) -> QuerySet[Batch.items.through]:  # type: ignore[name-defined]
@@ -15,9 +16,15 @@ def kind_of(question: Question) -> str:
     """For wording and next steps: the kind in its newest batch, or else the project's newest item's."""
     newest = question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("-pk")[:1]
     kinds = _asked(newest).values_list("item__kind", flat=True)[:1]
-    return next(
-        iter(kinds or question.project.items.order_by("-pk").values_list("kind", flat=True)[:1]), "text"
-    )
+    return next(iter(kinds), None) or newest_kind(question.project)
+
+
+def newest_kind(project: Project) -> str:
+    return project.items.values_list("kind", flat=True).last() or Item.Kind.TEXT
+
+
+def rates_a_group(question: Question) -> bool:
+    return Grouping.objects.filter(question=question).exists()
 
 
 def only_kind(question: Question, *, trial: bool) -> str:

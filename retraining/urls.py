@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from retraining import cards, freezing, starter, views
+from retraining.mitigation import views as mitigation
 
 urlpatterns = [
     path("", include("retraining.masking.urls")),
@@ -9,6 +10,9 @@ urlpatterns = [
     path("questions/<int:pk>/trial/", freezing.freeze, {"trial": True}, name="freeze-trial"),
     path("datasets/<int:pk>/", views.dataset, name="dataset"),
     path("datasets/<int:pk>/train/", views.train, name="train"),
+    path("datasets/<int:pk>/compare/", mitigation.compare, name="compare"),
+    path("comparisons/<int:pk>/", mitigation.comparison, name="comparison"),
+    path("comparisons/<int:pk>/train/", mitigation.choose, name="choose-method"),
     path("models/<int:pk>/", views.model, name="model"),
     path("models/<int:pk>/card/", cards.card, name="model-card"),
     path("models/<int:pk>/sign-off/", views.sign_off, name="sign-off"),

@@ -11,12 +11,15 @@ from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
 from audits.queries import awaits_scores, suite_for
 from catalog.forms import TryForm
-from catalog.models import Dataset, ModelVersion
+from catalog.models import Dataset, ModelVersion, Question
 from catalog.queries import current_release, gated_datasets
 from catalog.words import current_words, words_in
+from engine.mitigation.methods import METHODS
 from jobs.models import ACTIVE, Job
-from retraining.actions import evaluation, releases, training
+from monitoring.views.rows import RowForm
+from retraining.actions import evaluation, mitigating, releases, training
 from retraining.forms import SignOffForm
+from retraining.news import news_for
 from retraining.standing import Standing
 
 # Label, key, decimals, and what it means.
@@ -29,6 +32,43 @@ GOLD_MEASURES = [
     ("Macro-F1", "macro_f1", 3, "F1 averaged over the answers"),
     ("AUC", "auc", 3, "how well its scores rank texts"),
 ]
+RATING_MEASURES = [
+    ("Mean error", "mae", 3, "levels between its answer and the label"),
+    ("Accuracy", "accuracy", 3, "share of answers that are exactly right"),
+    ("Macro-F1", "macro_f1", 3, "F1 averaged over the answers"),
+]
+
+
+def measures_of(version: ModelVersion) -> list[tuple[str, str, int, str]]:
+    ordered = version.question.kind == Question.Kind.ORDERED
+    return GOLD_MEASURES if version.of_text else RATING_MEASURES[0 if ordered else 1 :]
+
+
+def features_of(dataset: Dataset) -> list[tuple[dict[str, Any], list[float | None]]]:
+    """Each feature, with its medians if it is a number."""
+    record = dataset.record
+    return [(each, record["medians"].get(each["name"], [])) for each in record.get("features", [])]
+
+
+def _training(dataset: Dataset) -> dict[str, Any]:
+    comparisons, usual = dataset.comparisons.order_by("-pk"), mitigating.usual_choice(dataset)
+    not_comparable = mitigating.why_not_comparable(dataset)
+    standard, methods = (
+        mitigating.standard_choice(dataset),
+        set(dataset.versions.values_list("method", flat=True)),
+    )
+    return {
+        "offer_standard": bool(methods or usual != standard)
+        and (standard.method if standard else "") not in methods,
+        "news": news_for(dataset),
+        "features": features_of(dataset),
+        "comparisons": comparisons,
+        "not_comparable": not_comparable,
+        "protectable": mitigating.protectable(dataset),
+        "compare_first": not (dataset.of_text or not_comparable or comparisons),
+        "usual": usual if usual != standard else None,
+        "usual_title": usual and METHODS[usual.method].title,
+    }
 
 
 def dataset(request: Request, pk: int) -> HttpResponse:
@@ -38,13 +78,17 @@ def dataset(request: Request, pk: int) -> HttpResponse:
         "question": dataset.question,
         "versions": dataset.versions.order_by("pk"),
     }
-    context["behind"] = words_in(dataset.word_list_id) != current_words(dataset.question.project_id)
+    if dataset.kind == Dataset.Kind.TRAINING:
+        context |= _training(dataset)
+        own = current_words(dataset.question.project_id)
+        context["behind"] = dataset.of_text and words_in(dataset.word_list_id) != own
     return render(request, "retraining/dataset.html", context)
 
 
 @require_POST
 def train(request: Request, pk: int) -> HttpResponse:
-    return redirect(training.train(load(request, Dataset, pk, Permission.ADMINISTER), actor=request.user))
+    dataset = load(request, Dataset, pk, Permission.ADMINISTER)
+    return redirect(training.train(dataset, standard="standard" in request.POST, actor=request.user))
 
 
 def _evidence(version: ModelVersion) -> dict[str, Any]:
@@ -60,7 +104,7 @@ def _evidence(version: ModelVersion) -> dict[str, Any]:
                 for score in scores
             ],
         }
-        for label, key, decimals, meaning in GOLD_MEASURES
+        for label, key, decimals, meaning in measures_of(version)
     ]
     return {
         "version": version,
@@ -86,11 +130,12 @@ def model(request: Request, pk: int) -> HttpResponse:
         "working": version.project.jobs.filter(state__in=ACTIVE, topic=version.question.topic).order_by("pk"),
         "sign_offs": version.sign_offs.select_related("manager").order_by("pk"),
         "failed": _failed(version),
-        "has_suite": suite_for(version) is not None,
+        "has_suite": not version.of_text or suite_for(version) is not None,
         "exportable": gated_datasets(version.question).first(),
         "awaits_scores": awaits_scores(version),
         "imports": version.question.gates.filter(batch__in=version.trained_on).select_related("batch"),
         "try_form": TryForm(label_suffix=""),
+        "row_form": None if version.of_text else RowForm(label_suffix="", version=version),
     }
     return render(request, "retraining/model.html", context)
 

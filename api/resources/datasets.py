@@ -22,7 +22,7 @@ class DatasetSerializer(serializers.ModelSerializer):
     class Meta:
         model = Dataset
         fields = [
-            *("id", "question", "kind", "number", "trial", "gold", "sha256", "record"),
+            *("id", "question", "kind", "item_kind", "number", "trial", "gold", "sha256", "record"),
             *("created_by", "created_at"),
         ]
 
@@ -69,11 +69,18 @@ class FreezeView(Resource):
         return started(training.freeze(question, **self.valid(Freeze), actor=request.user))
 
 
+class Train(Strict):
+    standard = serializers.BooleanField(
+        default=False, help_text="Use no mitigation method, whatever was recommended or is live."
+    )
+
+
 class TrainView(Resource):
-    @extend_schema(request=None, responses={202: JobSerializer})
+    @extend_schema(request=Train, responses={202: JobSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Start a training run. Its model is then scored on gold and audited, unasked."""
-        return started(training.train(self.load(Dataset, pk, Permission.ADMINISTER), actor=request.user))
+        dataset = self.load(Dataset, pk, Permission.ADMINISTER)
+        return started(training.train(dataset, **self.valid(Train), actor=request.user))
 
 
 class ExportView(Resource):

@@ -15,7 +15,7 @@ from jobs.models import Job
 
 
 class JobResult(serializers.Serializer):
-    kind = serializers.CharField(help_text="dataset, model, audit, batch or question.")
+    kind = serializers.CharField(help_text="dataset, comparison, model, audit, batch or question.")
     id = serializers.IntegerField()
 
 

@@ -24,12 +24,14 @@ from retraining.standing import Standing
 class ModelSerializer(serializers.ModelSerializer):
     launched_by = name_of("launched_by")
     trial = serializers.BooleanField()
+    needs_group = serializers.BooleanField(help_text="At prediction time.")
     address = serializers.CharField(source="connection", allow_null=True, help_text="Without its query.")
 
     class Meta:
         model = ModelVersion
         fields = [
             *("id", "question", "number", "kind", "description", "dataset", "trial", "address"),
+            *("item_kind", "method", "comparison", "groupings", "needs_group"),
             *("masks", "threshold", "sha256", "launched_by", "created_at"),
         ]
 
@@ -48,7 +50,7 @@ class ModelsView(Resource):
 class Score(serializers.Serializer):
     gold = serializers.IntegerField(source="gold_id")
     metrics = serializers.DictField(
-        help_text="precision, recall, f1, macro_f1, auc, counts and curves. `undefined` explains each null."
+        help_text="precision, recall, f1, macro_f1, auc, mae, counts and curves. `undefined` explains nulls."
     )
 
 
@@ -114,7 +116,7 @@ class Workings(serializers.Serializer):
 class Card(serializers.Serializer):
     model = ModelDetail()
     training = serializers.DictField(allow_null=True, help_text="Its dataset's record.")
-    workings = Workings(allow_null=True, help_text="Null for an outside model.")
+    workings = Workings(allow_null=True, help_text="Null for an outside model, and for one with a `method`.")
     unreadable = serializers.CharField(allow_null=True, help_text="Why its file cannot be read, if so.")
 
 

@@ -103,6 +103,10 @@ class ModelVersion(Evidence):
         return self.item_kind == Item.Kind.TEXT
 
     @property
+    def needs_group(self) -> bool:
+        return bool(self.adjusts_for)
+
+    @property
     def method_title(self) -> str:
         return METHODS[self.method].title if self.method else ""
 

@@ -91,7 +91,7 @@ def _judge_prevalence(question: Question, model: str, first: date) -> None:
     for week, point in zip(weeks, weekly.rates(usage, chance), strict=True):
         if week >= first and point and point.material and point.trials >= floor:
             headline = (
-                f"Model {model} flagged {point.value:.1%} of sentences in the week of {week.day} {week:%B}, "
+                f"Model {model} flagged {point.value:.1%} of its inputs in the week of {week.day} {week:%B}, "
                 f"where {point.expected:.1%} was expected."
             )
             raise_alert(question, kind, model, headline, key=week.isoformat())

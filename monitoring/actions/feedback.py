@@ -123,6 +123,9 @@ def take_in(project: Project, events: Sequence[Usage | Response], *, actor: User
 
 def _reports(project: Project, responses: Sequence[Response]) -> list[KeptText]:
     reports = [response for response in responses if response.text and response.outcome in REPORTS]
+    for version in live_versions(project.pk) if reports else ():
+        if not version.of_text and any(report.question == version.question_id for report in reports):
+            raise BadInput(f"{version.question} is asked of {version.item_kind}s, so it takes no text.")
     texts = to_keep([report.text for report in reports], project.pk) if reports else []
     return [
         KeptText(

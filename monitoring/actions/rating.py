@@ -1,4 +1,7 @@
-"""Answering table rows, recordings' features and mitigated models' texts. Only counts are kept of them."""
+"""Answering table rows, recordings' features and mitigated models' texts.
+
+No row is kept: only counts, and a masked sample of texts where an admin opted in.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +19,7 @@ from engine.formats.grid import cell
 from engine.formats.spelling import fold, listed, quoted
 from engine.mitigation.results import Explanation
 from engine.monitoring.weekly import score_bin
+from monitoring.actions.serving import sample
 from monitoring.counts import Counts, save_soon, week_of
 
 if TYPE_CHECKING:
@@ -56,6 +60,8 @@ def rate(question: Question, cases: Sequence[Case], *, company: str = "") -> Rat
         counts.tallies[*key, company].update(sentences=1, flagged=each.answer in flags)
         score = min(1.0, sum(each.probabilities[answer] for answer in flags))
         counts.scores[*key, score_bin(score)]["sentences"] += 1
+    if version.of_text:
+        counts.samples = sample(question.project, [case.text for case in cases], [version])
     save_soon(counts)
     return Rated(version, explanations)
 

@@ -9,8 +9,10 @@ from accounts.locks import locked
 from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.models import Gate
+from annotation.queries.groups import groups_of
+from catalog.features import values_of
 from catalog.models import ModelVersion, Purpose, Question
-from catalog.predict import predict
+from catalog.predict import Case, predict_rows
 from catalog.queries import current_release
 from jobs.actions import enqueue, ever_asked
 from jobs.run import Run
@@ -52,8 +54,14 @@ def score(run: Run, gate_id: int, version_id: int) -> None:
         # What it trained on would only show its memory.
         items = items.exclude(family__in=version.dataset.rows.values("item__family"))
     texts = dict(items.values_list("pk", "text"))
-    run.report(0.1, f"Scoring {len(texts):,} texts.")
-    answers = dict(zip(texts, predict(version, list(texts.values())).answers, strict=True))
+    values, groups = values_of(texts), groups_of(version.project, texts if version.needs_group else ())
+    cases = {
+        item: Case(text, values.get(item), groups.get(item))
+        for item, text in texts.items()
+        if version.of_text or item in values
+    }
+    run.report(0.1, f"Scoring {len(cases):,} {version.item_kind}s.")
+    answers = dict(zip(cases, predict_rows(version, list(cases.values())).answers, strict=True))
     with run.finishing():
         Review.objects.create(gate=gate, version=version, answers=answers)
         record(None, "model.checked", version, f"Checked {str(version).lower()} on the labels of {gate}.")
@@ -71,7 +79,9 @@ def judge(question: Question) -> None:
                 changes = " and ".join(
                     f"its {name} rose from {before.rate:.0%} to {now.rate:.0%}" for name, before, now in risen
                 )
-                headline = f"{review.version} does worse on newly reviewed texts: {changes}."
+                headline = (
+                    f"{review.version} does worse on newly reviewed {review.version.item_kind}s: {changes}."
+                )
                 model, gate = str(review.version.number), review.gate
                 raise_alert(question, Alert.Kind.REVIEW, model, headline, key=f"gate:{gate.pk}", gate=gate)
 

@@ -35,13 +35,15 @@ def to_keep(texts: Sequence[str], project_id: int) -> list[str]:
 def models_for(project: Project, questions: Collection[str] = ()) -> list[ModelVersion]:
     """The live models of the questions named, or of all. An answer from none would read as a clean text."""
     live = [version for version in live_versions(project.pk) if served_here(version)]
+    if not live and any(not version.of_text for version in live_versions(project.pk)):
+        raise Refused("This project's live models read rows of features, not text. Send those to predict.")
     if not live:
         raise Refused("This project has no live model that Evenhand serves. Promote one first.")
     by_name = {version.question.name.casefold(): version for version in live}
     wanted = dict.fromkeys(name.strip().casefold() for name in questions)
     if wanted.keys() - by_name.keys():
         names = ", ".join(version.question.name for version in live)
-        raise BadInput(f"One of those questions has no live model that Evenhand serves. These do: {names}.")
+        raise BadInput(f"One of those questions has no live model that highlights. These do: {names}.")
     return [by_name[name] for name in wanted] or live
 
 
@@ -73,15 +75,19 @@ def serve(
                     }
                 )
         results.append({"highlights": flags})
-    share = Policy.of(project).sample_percent / 100
-    if drawn := [sentence for sentence in sentences if random.random() < share]:
-        counts.samples = [
-            KeptText(question=version.question, kind=KeptText.Kind.SAMPLE, family=family_key(text), text=text)
-            for text in to_keep(drawn, project.pk)
-            for version in versions
-        ]
+    counts.samples = sample(project, sentences, versions)
     save_soon(counts)
     return {"results": results, "models": [_described(version) for version in versions]}
+
+
+def sample(project: Project, sentences: Sequence[str], versions: Sequence[ModelVersion]) -> list[KeptText]:
+    share = Policy.of(project).sample_percent / 100
+    drawn = [sentence for sentence in sentences if random.random() < share]
+    return [
+        KeptText(question=version.question, kind=KeptText.Kind.SAMPLE, family=family_key(text), text=text)
+        for text in (to_keep(drawn, project.pk) if drawn else ())
+        for version in versions
+    ]
 
 
 def _described(version: ModelVersion) -> dict[str, Any]:

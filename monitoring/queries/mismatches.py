@@ -1,8 +1,9 @@
 from django.db.models import Max
 
-from annotation.models import Attempt, Gate, Label
+from annotation.models import Attempt, Batch, Gate, Label
 from audits.models import Mismatch
-from catalog.models import Dataset, Question
+from catalog.models import Dataset, Purpose, Question, Row
+from catalog.queries import gated_datasets
 from monitoring.models import KeptText
 
 
@@ -32,3 +33,17 @@ def ready_mismatches(question: Question) -> int:
         for some in (new, openings.exclude(pk__in=new))
     )
     return len(items & (fresh - earlier))
+
+
+def ready_to_retrain(question: Question) -> tuple[int, str]:
+    """Texts wait for mismatches. Rows and recordings have none, so any that are newly gated count."""
+    latest = gated_datasets(question).first()
+    if latest is None or latest.of_text:
+        return ready_mismatches(question), "mismatches"
+    # A freeze that was tried since the last gate opened would only end the same way.
+    gated = question.gates.filter(state=Gate.State.OPEN, batch__purpose=Purpose.TRAINING)
+    tried = question.retrains.filter(freeze__created_at__gt=latest.created_at).order_by("pk").last()
+    new = gated.filter(attempts__created_at__gt=(tried.freeze if tried else latest).created_at)
+    frozen = Row.objects.filter(dataset__in=[latest, latest.gold]).values("item")
+    items = Batch.items.through.objects.filter(batch__in=new.values("batch")).exclude(item__in=frozen)
+    return items.values("item").distinct().count(), f"new {latest.item_kind}s"

@@ -16,7 +16,7 @@ from monitoring.actions import alerts, texts, triggers
 from monitoring.forms import CloseForm
 from monitoring.models import Alert, KeptText, Policy
 from monitoring.queries import traffic
-from monitoring.queries.mismatches import ready_mismatches
+from monitoring.queries.mismatches import ready_to_retrain
 from monitoring.queries.reviews import LATEST, record_of, reviews
 
 SHOWN_WEEKS = 26
@@ -81,7 +81,8 @@ def dashboard(request: Request, pk: int) -> HttpResponse:
         "records": [record_of(review) for review in reviews(question).order_by("-pk")[:LATEST]],
         "reports": texts.waiting(question, KeptText.Kind.REPORT).count(),
         "samples": texts.waiting(question, KeptText.Kind.SAMPLE).count(),
-        "ready": ready_mismatches(question),
+        "ready": ready_to_retrain(question)[0],
+        "kind": "" if live is None or live.of_text else live.item_kind,
     }
     return render(request, "monitoring/dashboard.html", context)
 

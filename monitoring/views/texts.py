@@ -15,18 +15,21 @@ from monitoring.actions.serving import models_for
 from monitoring.forms import OpinionForm, TryForm
 from monitoring.queries import reviews
 from monitoring.trying import try_text
+from monitoring.views.rows import other_trials
 
 
 @never_cache
 def try_it(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.VIEW)
     form = bind(request, TryForm)
-    context: dict[str, Any] = {"form": form}
+    context: dict[str, Any] = {"form": form, **other_trials(project)}
     try:
         context["versions"] = versions = models_for(project)
         if form.is_valid() and form.cleaned_data["text"]:
             context["trial"] = try_text(project, versions, **form.cleaned_data, actor=request.user)
     except Refused as refusal:
+        if context["of_rows"] and "versions" not in context:
+            return redirect("try-row", context["of_rows"][0].pk)
         context["refusal"] = refusal
     return render(request, f"monitoring/{'tried' if request.htmx else 'try'}.html", context)
 

@@ -91,8 +91,8 @@ def choose(comparison: Comparison, method: str, *, group_reason: str = "", actor
     if METHODS[method].needs_group:
         if not group_reason.strip():
             raise Refused(
-                f"{METHODS[method].title} treats people differently by their group, which the law may forbid. "
-                "Choose another method, or give the reason why you may."
+                f"{METHODS[method].title} treats people differently by their group, which the law may "
+                "forbid. Choose another method, or give the reason why you may."
             )
         why += f" It uses each person's group, because: {group_reason.strip()}"
     return start_training(dataset, Choice(method, why, comparison.groupings, comparison.pk), actor=actor)
@@ -134,11 +134,12 @@ def training_of(dataset: Dataset) -> Q:
 
 def start_training(dataset: Dataset, choice: Choice, *, actor: User) -> Job:
     """For the actions that have checked their own permission."""
+    title = METHODS[choice.method].title
     return enqueue(
         "retraining.mitigation.handlers.train",
         {"dataset_id": dataset.pk, **asdict(choice)},
         project=dataset.project,
-        title=f"Train a model for {dataset.question} on {str(dataset).lower()}: {METHODS[choice.method].title}",
+        title=f"Train a model for {dataset.question} on {str(dataset).lower()}: {title}",
         key=f"train:{dataset.pk}:{choice.method}:{digest(choice.groupings)[:16]}",
         topic=dataset.question.topic,
         actor=actor,

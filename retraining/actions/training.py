@@ -6,7 +6,7 @@ from catalog.models import Dataset, Item, Purpose, Question
 from jobs.actions import enqueue
 from jobs.models import Job
 from retraining.actions import mitigating
-from retraining.kinds import only_kind
+from retraining.kinds import only_kind, rates_a_group
 
 BALANCES = ("weights", "resampling")
 
@@ -35,6 +35,10 @@ def freeze(question: Question, *, trial: bool = False, balance: str | None = Non
     `balance` is one of BALANCES. Without it, the question's last choice stands.
     """
     require(actor, Permission.ADMINISTER, question.project)
+    if rates_a_group(question):
+        raise Refused(
+            f"{question} rates a perceived group. Evenhand trains no model to tell a person's group."
+        )
     if balance not in (None, *BALANCES):
         raise Refused(f"Groups are balanced by {' or by '.join(BALANCES)}.")
     gates = question.gates.filter(batch__purpose=Purpose.TRAINING)

@@ -17,6 +17,7 @@ from engine.language.rewriting import Rewrite, rewrite
 from engine.learning.families import family_key, join_families
 from engine.learning.near_duplicates import near_duplicates
 from monitoring.queries.mismatches import mismatch_items
+from retraining.news import groups_revision
 
 
 @dataclass
@@ -86,6 +87,7 @@ class Pool:
     families: list[Family]
     word_list: str | None
     mismatches: set[int]
+    groups_revision: str
     kind: str = Item.Kind.TEXT
 
     def having(self, purpose: str) -> list[Family]:
@@ -114,7 +116,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
     """Join items that are duplicates or near-duplicates, as written or once masked, into families."""
     # Read first, so that a gate which opens during the work still counts as news afterwards.
     reached = revision(question, [Purpose.TRAINING])
-    answers = settled(question, ungated=trial)
+    answers, grouped_by = settled(question, ungated=trial), groups_revision(question.project)
     asked = Batch.items.through.objects.filter(batch__gates__question=question).values("item")
     texts = question.project.items.filter(kind=Item.Kind.TEXT)
     items = list(texts.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)).order_by("pk"))
@@ -165,4 +167,4 @@ def gather(question: Question, *, trial: bool) -> Pool:
                 ],
             )
         )
-    return Pool(question, trial, reached, answers, families, word_list, mismatch_items(question))
+    return Pool(question, trial, reached, answers, families, word_list, mismatch_items(question), grouped_by)

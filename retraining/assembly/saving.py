@@ -29,7 +29,11 @@ def save_dataset(
         sha256=rows_hash(rows),
         revision=pool.revision,
         created_by=actor,
-        record={**described, "groupings": counts.by_grouping(pool.question, rows)},
+        record={
+            **described,
+            "groupings": counts.by_grouping(pool.question, rows),
+            "groups_revision": pool.groups_revision,
+        },
         **fields,
     )
     for row in rows:

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from statistics import median
+from statistics import median, median_low
 from typing import Any
 
 from accounts.errors import Refused
@@ -16,16 +16,17 @@ from catalog.bulk import chunks
 from catalog.features import values_of
 from catalog.models import Item, Purpose, Question, Row
 from engine.errors import BadInput
-from engine.formats.grid import number
+from engine.formats.grid import cell, number
 from engine.formats.spelling import fold
 from engine.groups.gaps import FEWEST_ROWS
 from engine.language.rewriting import Rewrite
-from engine.mitigation.features import describe, encode
+from engine.mitigation.features import Feature, describe, encode
 from engine.mitigation.problem import TEST_SHARE
 from retraining.assembly.counts import IN_GOLD
 from retraining.assembly.holdout import TRAINED, HoldOut
 from retraining.assembly.pool import Family, Member, Pool, strictest, trained_rows
 from retraining.assembly.rows import Training
+from retraining.news import groups_revision
 
 # With this many gold rows in each of two groups that a model serves alike, an audit usually shows parity.
 ENOUGH_IN_A_GROUP = 1000
@@ -37,6 +38,7 @@ LIKE_GOLD = "It has the same features as one that is set aside for gold or audit
 def gather(question: Question, kind: str, *, trial: bool) -> Pool:
     reached = revision(question, [Purpose.TRAINING])
     answers, project = settled(question, ungated=trial), question.project
+    grouped_by = groups_revision(project)
     items = [item for ids in chunks(sorted(answers.answers)) for item in Item.objects.filter(pk__in=ids)]
     values, groups = values_of(answers.answers), groups_of(project, answers.answers)
     # A column that is a group anywhere in the project is a feature nowhere.
@@ -55,7 +57,9 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
     trained.update(learnt_elsewhere(question).values_list("family", flat=True))
     families = [Family(name, strictest(purposes[name]), name in trained, of) for name, of in members.items()]
     left_out = answers.left_out + Counter({UNMEASURED: len(items) - len(values)})
-    return Pool(question, trial, reached, replace(answers, left_out=left_out), families, None, set(), kind)
+    return Pool(
+        question, trial, reached, replace(answers, left_out=left_out), families, None, set(), grouped_by, kind
+    )
 
 
 def hold_out(pool: Pool, *, reserve: bool) -> HoldOut:
@@ -72,7 +76,7 @@ def _members(families: Iterable[Family]) -> list[Member]:
 
 
 def _reserve_gold(pool: Pool) -> None:
-    """One share of every group and answer, so that gold stays a fair sample: as much as the smallest needs."""
+    """One share of every group and answer, so that gold is a fair sample: as much as the smallest needs."""
     gold = _members(family for family in pool.having(Purpose.GOLD) if not family.trained)
     everyone = [*gold, *_members(pool.having(Purpose.TRAINING))]
     fresh = [family for family in pool.having(Purpose.TRAINING) if not family.trained]
@@ -121,16 +125,23 @@ def training_rows(pool: Pool, held: HoldOut) -> Training:
         "answers": [sum(row.answer == answer for row in rows) for answer in range(answers)],
         "columns": names,
         "withheld": list(pool.question.project.groupings.order_by("pk").values_list("name", flat=True)),
-        "features": [
-            {"name": each.name, "kind": each.kind, "missing": columns[each.name].count(None)}
-            for each in features
-        ],
+        "features": [_described(each, columns[each.name]) for each in features],
         "warnings": warnings,
         "medians": _medians(numeric, [row.answer for row in rows], answers),
         "unmeasured": waiting,
         "left_out": pool.settled.left_out + Counter({IN_GOLD: in_gold, LIKE_GOLD: apart}),
     }
     return Training(rows, members, record)
+
+
+def _described(feature: Feature, values: Sequence[object]) -> dict[str, Any]:
+    given = [value for value in values if cell(value)]
+    if feature.kind == "number":
+        typical = f"{median_low(n for n in map(number, given) if n is not None and not math.isnan(n)):.6g}"
+    else:
+        typical = max(feature.categories, key=Counter(map(cell, given)).__getitem__)
+    shown = {"name": feature.name, "kind": feature.kind, "categories": feature.categories}
+    return shown | {"missing": len(values) - len(given), "typical": typical}
 
 
 def _medians(

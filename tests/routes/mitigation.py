@@ -1,0 +1,25 @@
+from tests.routes import LINGUISTS, READERS, STEERERS
+
+RULES = {
+    "compare": STEERERS,
+    "comparison": READERS,
+    "choose-method": {"admin"},
+    "try-row": LINGUISTS | READERS,
+    "try-model-row": READERS,
+}
+API_RULES = {
+    "api-compare": {"post": STEERERS},
+    "api-comparisons": {"get": READERS},
+    "api-comparison": {"get": READERS},
+    "api-choose-method": {"post": {"admin"}},
+    "api-predict": {"post": {"admin"}},
+}
+
+
+def _comparison(question):
+    from catalog.models import Comparison
+
+    return Comparison.objects.filter(dataset__question__project=question.project).earliest("pk")
+
+
+ROWS = {"comparisons": _comparison}
