@@ -151,6 +151,10 @@ def _monitoring(question: Question) -> Iterator[Step]:
 def _data(question: Question) -> Iterator[Step]:
     if rates_a_group(question):
         return
+    if merged := question.successor:
+        text = f"Its levels were merged, and the work goes on in {merged}."
+        yield Step(Stage.DATASET, text, "Go there", merged.get_absolute_url())
+        return
     datasets = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk")
     gated, reached = datasets.filter(trial=False).last(), answers.revision(question, [Purpose.TRAINING])
     text = "" if gated is None or gated.of_text else news_for(gated)
@@ -221,7 +225,7 @@ def _failures(question: Question) -> Iterator[Step]:
 
 def lacking(question: Question) -> list[Step]:
     """What a model of this question would need, besides training, before it could be promoted."""
-    if rates_a_group(question):
+    if rates_a_group(question) or question.successor:
         return []
     kind = kind_of(question)
     upload, found = upload_url(question, kind), []
