@@ -1,16 +1,18 @@
 """Collects a Sheet. Every format goes through here, so all are held to the same rules."""
 
+import hashlib
 import unicodedata
 from collections import Counter
 
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.notes import Notes
-from engine.formats.rows import Value, readable
+from engine.formats.rows import Value, identity, readable
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
 from engine.formats.spelling import Spellings, check, listed, quoted, wording
 
 LOOK_MISSING = ("na", "n/a", "nan", "null", "-", "#n/a", "#div/0!", "#name?", "#ref!", "#value!")
+MARKED_ROWS = 20
 
 # By item, rater, origin and part: the answer, its place and its spans.
 Answers = dict[tuple[int, str, str, str], tuple[str, str, Spans]]
@@ -32,6 +34,7 @@ class Builder(Notes):
         self._answers = Spellings("answer")
         self._groups: dict[str, Spellings] = {}
         self._rows = 0
+        self._numbered: list[int] = []
 
     def item(
         self, id: str | None, text: str | None, where: str, *, purpose: str = "", ids_repeat: bool = False
@@ -71,7 +74,9 @@ class Builder(Notes):
         ids_repeat: bool = False,
     ) -> int:
         """The number of a table row's item. Without ids, rows are numbered: two people can be alike."""
-        id = str(self._rows + 1) if id is None else id
+        if id is None:
+            self._numbered.append(len(self._items))
+            id = str(self._rows + 1)
         known = None if ids_repeat else self._numbers.get(id)
         if known is not None and (first := self._items[known]).values != values:
             raise BadInput(
@@ -115,6 +120,7 @@ class Builder(Notes):
     def finish(self) -> Sheet:
         if not self._items:
             raise BadInput("The file has no rows to read.")
+        self._name_numbered()
         raters, answers = self._raters.usual(), self._answers.usual()
         groups = {name: values.usual() for name, values in self._groups.items()}
         for entry in self._items if groups else ():
@@ -140,6 +146,16 @@ class Builder(Notes):
                     entry.where,
                 )
         return Sheet(self._items, votes, rulings, self.warnings(), self.parts, self.sources)
+
+    def _name_numbered(self) -> None:
+        """Put a mark of the table before each row's number, so that another table's row 7 is another item.
+
+        The same table has the same mark with other labels, or with more rows at its end.
+        """
+        first = "".join(identity(self._items[at].values or {}) for at in self._numbered[:MARKED_ROWS])
+        mark = hashlib.sha256(first.encode()).hexdigest()[:6]
+        for at in self._numbered:
+            self._items[at] = self._items[at]._replace(id=f"t{mark}-{self._items[at].id}")
 
     def _add(self, given: Answers, vote: Vote) -> None:
         item, rater, answer, where, origin, spans, part = vote

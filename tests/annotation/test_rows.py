@@ -41,7 +41,7 @@ def test_a_table_with_no_text_waits_for_its_columns_and_its_label_is_banded(cast
     assert client.post(url, sent | {field("column", "mock"): ""}).status_code == 302
     given = settled(question, ungated=True).answers
     assert [given[item.pk] for item in Item.objects.order_by("pk")[:20]] == [0] * 10 + [1] * 5 + [2] * 5
-    assert Item.objects.values_list("kind", "text", "values", "groups").get(source_id="2") == (
+    assert Item.objects.values_list("kind", "text", "values", "groups").get(source_id__endswith="-2") == (
         *("row", "hours: 1"),
         *({"hours": 1}, {"sex": "M"}),
     )

@@ -18,13 +18,20 @@ def test_a_row_has_typed_values_and_no_group_among_them():
     sheet = read(
         'job;hours;sex;mark\n"Nurse";"007";F;3\nnurse ;NA;M;\n?;-1.50;;1\n', sex="group", mark="label"
     )
-    assert [(entry.id, entry.values, entry.groups) for entry in sheet.items] == [
+    assert [(entry.id[-1], entry.values, entry.groups) for entry in sheet.items] == [
         ("1", {"job": "Nurse", "hours": 7}, {"sex": "F"}),
         ("2", {"job": "Nurse", "hours": None}, {"sex": "M"}),
         ("3", {"job": None, "hours": -1.5}, {}),
     ]
     assert sheet.items[0].text == "job: Nurse · hours: 7"
     assert [(vote.item, vote.answer) for vote in sheet.votes] == [(0, "3"), (2, "1")]
+
+
+def test_rows_without_ids_keep_theirs_as_the_table_grows_and_share_none_with_another():
+    def ids(hours):
+        return {entry.id for entry in read("job,hours\n" + "".join(f"x,{n}\n" for n in hours)).items}
+
+    assert ids(range(30)) < ids(range(40)) and not ids(range(30)) & ids([0, *range(29)])
 
 
 def test_long_form_and_a_column_for_each_rater_give_the_same_rows():
