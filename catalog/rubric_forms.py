@@ -8,7 +8,7 @@ from django.http import QueryDict
 from catalog.models import Question
 from catalog.rubrics import LONGEST_CELL, LONGEST_NAME, MOST_DIMENSIONS, Dimension, is_blank
 
-FIRST_ROWS = 3
+SPARE_ROWS = 3
 
 
 class PasteForm(forms.Form):
@@ -36,14 +36,14 @@ class RowForm(forms.Form):
             self.fields[key] = forms.CharField(label=label, required=False, widget=forms.Textarea(attrs))
 
 
-def row_forms(question: Question, rows: list[Dimension]) -> list[RowForm]:
-    """A form for each row, and an empty one to write the next in."""
+def row_forms(question: Question, rows: list[Dimension], *, more: bool) -> list[RowForm]:
+    """A form for each row, and empty ones to write the next in."""
     rows = [row for row in rows if not is_blank(row)]
     values = [
         {"dimension": row["dimension"], **{f"level-{at}": cell for at, cell in enumerate(row["levels"])}}
         for row in rows
     ]
-    values += [{}] * min(max(1, FIRST_ROWS - len(rows)), MOST_DIMENSIONS - len(rows))
+    values += [{}] * min(SPARE_ROWS if more or not rows else 1, MOST_DIMENSIONS - len(rows))
     return [RowForm(question=question, number=at, initial=each) for at, each in enumerate(values)]
 
 

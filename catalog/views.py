@@ -94,7 +94,7 @@ def rubric(request: Request, pk: int) -> HttpResponse:
     except Refused as refusal:
         context["refusal"], paste.initial = refusal, {"paste": sent.get("paste")}
     context |= {
-        "rows": row_forms(question, rows),
+        "rows": row_forms(question, rows, more="more" in sent),
         "paste": paste,
         "starter": fits and all(map(rubrics.is_blank, rows)),
         "versions": question.guidelines.select_related("author").order_by("-version")[:20],

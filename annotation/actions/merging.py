@@ -13,7 +13,8 @@ from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.batches import add_items, start_batch
 from annotation.actions.gate import check
-from annotation.models import Batch, Carry, Closing, Gate, Intake, Label, Ruling, Slot
+from annotation.actions.making_way import making_way
+from annotation.models import Batch, Carry, Closing, Gate, Intake, Label, Ruling, Slot, Tally
 from catalog.actions import add_merged, merged_places
 from catalog.bulk import insert
 from catalog.models import Question
@@ -24,6 +25,10 @@ def obstacle(question: Question) -> str:
     """Why its levels cannot be merged just now, if they cannot."""
     if question.order is None or len(question.answers) < 3:
         return "Only a scale of three or more levels has levels to merge."
+    if question.perceives:
+        return (
+            "Its answers are a perceived group. Merge them on that grouping's page, where it can be undone."
+        )
     if successor := question.successor:
         # Trying one merge after another would sooner or later open a gate by luck.
         return f"Its levels have already been merged, as {successor}. Carry on with that question."
@@ -32,13 +37,17 @@ def obstacle(question: Question) -> str:
     return ""
 
 
-@transaction.atomic
 def merge_levels(question: Question, *, name: str, levels: Sequence[str], actor: User) -> Question:
     """Make the question's next version, and carry every batch over to it, to be gated afresh.
 
     `levels` names what each present level becomes. The question keeps its labels, datasets and models.
     """
     require(actor, Permission.STEER, question.project)
+    with making_way(Label.objects.filter(gate__question=question).count()), transaction.atomic():
+        return _merge(question, name, levels, actor)
+
+
+def _merge(question: Question, name: str, levels: Sequence[str], actor: User) -> Question:
     locked(question.project)
     gates = [locked(gate) for gate in question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("batch")]
     if why := obstacle(question):
@@ -82,9 +91,11 @@ def _copy_batch(source: Gate, question: Question, previous: Batch | None) -> Gat
     gate.batch.assignees.set(old.assignees.all())
     add_items(gate.batch, list(old.items.values_list("pk", flat=True)))
     columns = ("item", "position", "rater", "gap")
-    insert(
-        Slot, columns, list(old.slots.filter(done=True).values_list(*columns)), batch=gate.batch_id, done=True
-    )
+    slots = list(old.slots.filter(done=True).values_list(*columns))
+    insert(Slot, columns, slots, batch=gate.batch_id, done=True)
+    gate.batch.count_in(needed=len(slots))
+    tallies = old.tallies.values("rater_id", "given", "skipped")
+    Tally.objects.bulk_create(Tally(batch=gate.batch, **tally) for tally in tallies)
     closings = old.closings.order_by("pk").values("unfilled", "reason", "actor_id", "created_at")
     Closing.objects.bulk_create(Closing(batch=gate.batch, **closing) for closing in closings)
     gate.set_aside_id, gate.watched, gate.sample_size = (

@@ -23,6 +23,8 @@ def rule(gate: Gate, item_id: int, answer: int, *, example: bool = False, why: s
     require(actor, Permission.ADJUDICATE, gate.project)
     gate = locked(gate)
     question = gate.question
+    if question.perceives:
+        raise Refused("Nobody rules on a perceived group. Its raters' answers are combined as they are.")
     if gate.state != Gate.State.OPEN:
         raise Refused("Disagreements are ruled on once the batch's gate is open.")
     if answer not in range(len(question.answers)):

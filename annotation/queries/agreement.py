@@ -98,7 +98,7 @@ def warning(gate: Gate) -> str:
 
 def scale_use(gate: Gate) -> "Skew | None":
     """How often each level of a scale was given, and whether that is badly skewed."""
-    if gate.question.order is None:
+    if gate.question.order is None or gate.question.perceives:
         return None
     import numpy as np
 

@@ -170,7 +170,11 @@ def voices(gates: Collection[int]) -> QuerySet[Label]:
 
 
 def differing(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
-    """Each `gate` and `item` on which raters differ."""
+    """Each `gate` and `item` on which raters differ.
+
+    Nobody rules on a perceived group: that would show an item's group to a lead, who may yet rate it.
+    """
+    gates = list(Gate.objects.filter(pk__in=gates, question__grouping=None).values_list("pk", flat=True))
     projects = Gate.objects.filter(pk__in=gates).values("batch__project")
     return (
         voices(gates)

@@ -40,8 +40,11 @@ def require_judged(gate: Gate, user: User) -> None:
 
 
 def verdicts(gate: Gate, user: User) -> list[Verdict]:
-    """Those that this reader may see, least sure first. A spot check has none: its items have one label."""
-    if gate.sample_size:
+    """Those that this reader may see, least sure first.
+
+    There are none in a spot check, whose items have one label, nor for a group, which combines its own.
+    """
+    if gate.sample_size or gate.question.perceives:
         return []
     sight, levels = Sight(gate.project, user), gate.question.answers
     seen = sight.items().filter(batches=gate.batch_id).exclude(sight.veiled()).values_list("pk", flat=True)

@@ -59,6 +59,11 @@ class Question(models.Model):
         return Question.objects.filter(merged_from=self).first()
 
     @property
+    def perceives(self) -> bool:
+        """Whether its answers are an item's perceived group."""
+        return hasattr(self, "grouping")
+
+    @property
     def order(self) -> range | None:
         """Every level of its scale, lowest first, if it has one."""
         return range(len(self.answers)) if self.kind == self.Kind.ORDERED else None

@@ -59,8 +59,15 @@ export function playerKey(key, event) {
   return press(space ? "k" : key, event, shown());
 }
 
-// After a click on the browser's controls, these keys are theirs: ← must not leave the recording.
+// Someone who has tabbed to the browser's controls expects these keys to be theirs.
 export const isNativeKey = (event) => event.target.matches("audio, video") && NATIVE_KEYS.includes(event.key);
+
+// While one of those controls has the focus, Chromium lets no key reach the page. So a click must not leave it there.
+let tabbing = false;
+for (const name of ["keydown", "pointerover"]) document.addEventListener(name, ({ key }) => (tabbing = key === "Tab"));
+document.addEventListener("focusin", ({ target }) => {
+  if (target.matches("audio, video") && !tabbing) setTimeout(() => target.blur());
+});
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-play]");

@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from accounts.errors import Refused
 from annotation.actions.rulings import rule
+from annotation.queries.answers import disputed
+from catalog.models import Grouping
 from tests import rated
-from tests.cast import signed_in
+from tests.cast import signed_in, two_raters
 from tests.desk import Desk, small_gate
 from tests.program import Program
 
@@ -39,3 +42,13 @@ def test_no_group_and_no_file_name_reaches_a_rater_or_a_lead(cast, make):
         url = shown["recording"]["url"]
         assert Program(cast, person).client.get(url, headers={"Range": "bytes=0-3"}).getvalue() == b"RIFF"
     assert lead.client.get(turn["recording"]["url"]).status_code == 404
+
+
+def test_a_perceived_group_is_not_put_before_a_lead(cast):
+    gate = cast.upload(two_raters([[30, 1], [0, 30]]))
+    (differing,) = disputed(gate)
+    Grouping.objects.create(project=cast.project, name="Accent", question=cast.question)
+    assert Program(cast, cast.lead).all("disputes") == []
+    assert Program(cast, cast.manager).all(f"batches/{gate.pk}/consensus") == []
+    with pytest.raises(Refused, match="perceived group"):
+        rule(gate, differing["item"], 1, actor=cast.lead)

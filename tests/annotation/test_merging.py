@@ -7,7 +7,7 @@ from annotation.actions.gate import set_rater_aside
 from annotation.actions.merging import merge_levels
 from annotation.actions.rulings import rule
 from annotation.models import Rater
-from annotation.queries import history
+from annotation.queries import history, work
 from annotation.queries.answers import settled
 from catalog.actions import revise_guideline
 from catalog.models import Item
@@ -105,6 +105,9 @@ def test_a_spot_check_keeps_its_sample(cast):
     cast.label_all(cast.ann, lambda item: 1)
     new = merge(cast, question).gates.get()
     assert (new.state, new.sample_size, new.latest.agreement["items"]) == ("shut", 60, 60)
+    assert (
+        work.progress(new) == work.progress(gate) == {"needed": 60, "given": 60, "skipped": 0, "unfilled": 0}
+    )
     samples.spot_check(new, actor=cast.manager)
     assert new.batch.slots.values("item").distinct().count() == 90
 

@@ -1,29 +1,21 @@
 """Rating recordings beside a rubric, by keyboard."""
 
-import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Label, Ruling
 from catalog.models import Question
 from tests import rated
-from tests.browser.test_desk import keys, sign_in, status
-from tests.cast import Cast
+from tests.browser.test_desk import cast, keys, sign_in, status  # noqa: F401
 from tests.desk import small_gate
 
 PLAYER = "document.querySelector('#item audio')"
-
-
-@pytest.fixture
-def cast(live_server, monkeypatch):
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-    return Cast()
 
 
 def until(page, test):
     expect(page.locator("#item audio")).to_have_js_property(*test)
 
 
-def test_from_the_starter_rubric_to_a_ruling_on_a_recording(cast, live_server, new_page):
+def test_from_the_starter_rubric_to_a_ruling_on_a_recording(cast, live_server, new_page):  # noqa: F811
     small_gate(cast, 10)
     page, project = new_page(), f"{live_server.url}/projects/{cast.project.pk}"
     page.goto(f"{project}/questions/new/")
@@ -31,7 +23,7 @@ def test_from_the_starter_rubric_to_a_ruling_on_a_recording(cast, live_server, n
     page.get_by_role("link", name="Start from speaker confidence").click()
     page.get_by_role("button", name="Create question").click()
     expect(page.locator("h1")).to_have_text("Speaker confidence")
-    items = [rated.recording(cast, number) for number in range(20)]
+    items = [rated.recording(cast, number) for number in range(12)]
     gate = rated.queued(cast, Question.objects.get(consensus="median"), items, raters=2)
 
     with page.expect_response(lambda _: len(asked) == 2, timeout=20_000):
@@ -43,8 +35,10 @@ def test_from_the_starter_rubric_to_a_ruling_on_a_recording(cast, live_server, n
     assert rubric["x"] > player["x"] + player["width"]
     keys(page, "l", "l", "j", ".", ".", ",")
     assert page.evaluate(f"[{PLAYER}.currentTime, {PLAYER}.playbackRate, {PLAYER}.paused]") == [5, 1.25, True]
-    keys(page, "k")
+    # The browser's own play button.
+    page.mouse.click(player["x"] + 25, player["y"] + player["height"] / 2)
     until(page, ("paused", False))
+    expect(page.locator("#item audio")).not_to_be_focused()
     assert not Label.objects.exists()
     keys(page, "2")
     status(page, "Saved: Medium")
