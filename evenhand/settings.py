@@ -139,6 +139,7 @@ SWEEPS = [
     "monitoring.sweep.sweep",
     "retraining.automatic.sweep",
     "retraining.sweep.sweep",
+    "recordings.sweep.sweep",
     *(["evenhand.demo.story.sweep"] if DEMO else []),
     "jobs.runner.sweep",
     "jobs.health.sweep",

@@ -16,7 +16,19 @@ from accounts.chain import check_chains
 from accounts.models import Chain, Event, Seal
 from annotation.models import Attempt, Gate, Intake, Label, Ruling
 from audits.models import Audit, PredictionTable, Suite, Template
-from catalog.models import Dataset, GoldScore, ModelVersion, Release, Row, ScoreFile, SignOff
+from catalog.erased import is_erased
+from catalog.models import (
+    Comparison,
+    Dataset,
+    Extraction,
+    GoldScore,
+    ModelVersion,
+    Recording,
+    Release,
+    Row,
+    ScoreFile,
+    SignOff,
+)
 from evenhand.erasure.queries import FILE_ERASED
 from retraining import hashes
 
@@ -37,7 +49,7 @@ class Verified:
 def verify() -> Verified:
     """Call it inside a snapshot, if people are at work."""
     events = check_chains()
-    checks = (_seals(), _rows(), _labels(), _decisions(), _gates(), _frozen(), _files())
+    checks = (_seals(), _rows(), _labels(), _decisions(), _gates(), _frozen(), _files(), _recordings())
     problems = list(dict.fromkeys(chain(events.problems, *checks)))
     counts, unsealed = {"events": events.events, "seals": Seal.objects.count()}, 0
     for model in seals.sealed_columns():
@@ -130,6 +142,8 @@ def _decisions() -> Iterator[str]:
         (GoldScore.objects.all(), "version", model, ["model.scored"]),
         (Audit.objects.all(), "id", "Audit", ["model.audited"]),
         (PredictionTable.objects.all(), "id", "Table of predictions", ["table.uploaded"]),
+        (Comparison.objects.all(), "id", "Comparison", ["methods.compared"]),
+        (Extraction.objects.exclude(corrected_by=None), "recording", "Recording", ["transcript.corrected"]),
         (SignOff.objects.all(), "version", model, ["model.approved", "model.sent_back"]),
         (Release.objects.filter(kind=Release.Kind.PROMOTION), "version", model, ["model.promoted"]),
     ]
@@ -169,10 +183,25 @@ def _files() -> Iterator[str]:
     owned = [(version, version) for version in versions if version.pk not in erased]
     owned += [(scores, scores.version) for scores in ScoreFile.objects.all()]
     for row, version in owned:
-        name = f"The file of {str(version).lower()} of {version.question}, {row.file},"
-        try:
-            with default_storage.open(row.file) as stored:
-                if hashlib.file_digest(stored, "sha256").hexdigest() != row.sha256:
-                    yield f"{name} has been changed."
-        except (OSError, SuspiciousFileOperation):
-            yield f"{name} is missing or cannot be read."
+        yield from _file(row, f"{str(version).lower()} of {version.question}")
+
+
+def _recordings() -> Iterator[str]:
+    for recording in Recording.objects.exclude(is_erased("item__")).order_by("pk").iterator():
+        yield from _file(recording, f"item {recording.item_id}")
+    # Only a person's correction, which has its event, follows a recording's first extraction.
+    seen = set()
+    for pk, of in Extraction.objects.filter(corrected_by=None).order_by("pk").values_list("pk", "recording"):
+        if of in seen:
+            yield _slipped_in(Extraction, pk)
+        seen.add(of)
+
+
+def _file(row: ModelVersion | ScoreFile | Recording, owner: str) -> Iterator[str]:
+    name = f"The file of {owner}, {row.file},"
+    try:
+        with default_storage.open(row.file) as stored:
+            if hashlib.file_digest(stored, "sha256").hexdigest() != row.sha256:
+                yield f"{name} has been changed."
+    except (OSError, SuspiciousFileOperation):
+        yield f"{name} is missing or cannot be read."

@@ -50,8 +50,6 @@ def _blocks(source: Any, left: int) -> Iterator[bytes]:
 
 
 def stream(request: HttpRequest, recording: Recording) -> HttpResponseBase:
-    if not recording.file:
-        raise Http404
     size = recording.size
     wanted = _wanted(request.headers.get("Range", ""), size)
     response: HttpResponseBase

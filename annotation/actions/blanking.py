@@ -31,6 +31,7 @@ def blank_items(items: Iterable[int]) -> None:
                 text=ERASED,
                 source_id="",
                 template="",
+                values=None,
                 groups={},
                 family="",
                 # A training item that is in no batch enters no dataset.

@@ -10,15 +10,16 @@ from django.db.models import Field, Model
 
 from engine.cache import cache_dir
 from evenhand import schema
+from recordings.files import PASSING
 
 MANIFEST = "manifest.json"
 FORMAT = "evenhand-backup-1"
 MAX_ROW_BYTES = 256 << 20
 # Django makes these again, or they mean nothing after a restore.
 PASSING_APPS = {"auth", "contenttypes", "sessions"}
-PASSING_MODELS = {"accounts.attempt", "jobs.pulse"}
+PASSING_MODELS = {"accounts.attempt", "jobs.pulse", "recordings.assessment"}
 # Folders of the workspace that belong to this machine.
-LOCAL_FOLDERS = {"backups", "staged", "unfinished"}
+LOCAL_FOLDERS = {"backups", "staged", "unfinished", PASSING}
 
 
 def outside_errors() -> tuple[type[Exception], ...]:

@@ -25,6 +25,8 @@ from evenhand.erasure.traces import Traces, without
 from jobs.actions import enqueue
 from jobs.models import ACTIVE, Job
 from monitoring.models import KeptText
+from recordings.actions.blanking import blank_recordings
+from recordings.queries import transcripts
 from retraining import encodings, hashes
 from retraining.actions.training import assembly_lane
 
@@ -43,7 +45,7 @@ def erase(project: Project, items: Collection[int], *, phrases: Sequence[str] = 
         chosen = Item.objects.filter(pk__in=some)
         texts.update(text for pair in chosen.values_list("text", "template") for text in pair if text)
         KeptText.objects.filter(question__project=project, family__in=chosen.values("family")).delete()
-    traces = Traces(phrases, texts)
+    traces = Traces(phrases, texts | {text for _, text in transcripts(project, ids)})
     remarks = sum(_blank(rows, field, traces.in_remark) for _, rows, field in queries.remarks(project))
     if not ids and not remarks:
         raise Refused("Nothing was erased: no text was chosen, or those chosen are erased already.")
@@ -52,13 +54,16 @@ def erase(project: Project, items: Collection[int], *, phrases: Sequence[str] = 
         _blank(project.jobs.all(), field, traces.in_message)
     _drop_examples(project, ids)
     inputs = _blank_frozen(Dataset, Row, ids) | _blank_frozen(Suite, Template, ids)
+    recorded = blank_recordings(project, ids)
     blank_items(ids)
     # Before the commit: these can be made again, and must not outlive it.
     staging.discard_all(people_who(Permission.ADMINISTER, project))
     if inputs:
         encodings.erase(inputs)
 
-    summary = f"Erased {len(ids):,} text{pluralize(ids)} and {remarks:,} other mention{pluralize(remarks)}."
+    counts = {"text": len(ids) - recorded, "recording": recorded}
+    taken = ", ".join(f"{n:,} {kind}{pluralize(n)}" for kind, n in counts.items() if n) or "0 texts"
+    summary = f"Erased {taken} and {remarks:,} other mention{pluralize(remarks)}."
     record(actor, "texts.erased", project, summary + (f" Items: {', '.join(map(str, ids))}." if ids else ""))
     number = project.events.filter(action="texts.erased").count()
     _refresh_references(project, number)
@@ -150,7 +155,7 @@ def _blank_frozen(
     before = stored()
     for ids in chunks(pk for pk, _, _ in rows):
         with seals.amending(part, ids) as sealed:
-            sealed.update(text=ERASED)
+            sealed.update(text=ERASED, **({"values": None, "groups": None} if part is Row else {}))
     seals.amend(hashes.amended_under(model), before, stored())
     return {text for _, _, text in rows}
 

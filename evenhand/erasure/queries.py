@@ -13,19 +13,28 @@ from catalog.erased import is_erased
 from catalog.models import Dataset, Guideline, ModelVersion, Row
 from evenhand.erasure.traces import Traces
 from monitoring.models import KeptText
+from recordings.queries import transcripts
 from retraining.hashes import amended_under
 
 FILE_ERASED = "model.file_erased"
 
 
 def matching(project: Project, traces: Traces) -> list[int]:
-    """The items that have one of the phrases in their text, their id or their attributes."""
+    """The items that have one of the phrases in their text or transcript, their id or their attributes."""
     # Read here, since neither database ignores accents, and SQLite ignores case in ASCII alone.
     rows = project.items.exclude(is_erased()).order_by("pk")
+    spoken = {item for item, text in transcripts(project) if traces.named_in(text)}
     return [
         pk
-        for pk, groups, *texts in rows.values_list("pk", "groups", "text", "source_id").iterator()
-        if any(traces.named_in(str(text)) for text in (*texts, *groups.values()) if text)
+        for pk, groups, values, *texts in rows.values_list(
+            "pk", "groups", "values", "text", "source_id"
+        ).iterator()
+        if pk in spoken
+        or any(
+            traces.named_in(str(text))
+            for text in (*texts, *groups.values(), *(values or {}).values())
+            if text
+        )
     ]
 
 

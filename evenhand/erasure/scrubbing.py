@@ -8,13 +8,18 @@ from django.db.backends.utils import CursorWrapper
 from accounts.errors import Refused
 from annotation.models import Label, Masking, Note, Probe
 from audits.models import Audit, Comment, Suite, Template
-from catalog.models import Guideline, Item, Row
+from catalog.models import Extraction, Guideline, Item, Recording, Row
 from jobs.models import Job
 from jobs.run import Run
 from monitoring.models import KeptText
+from recordings import files
+from recordings.models import Arrival, Assessment
 from retraining import encodings
 
-BLANKED = (Item, Label, Probe, Masking, Note, Guideline, Row, Suite, Template, Audit, Comment, KeptText, Job)
+BLANKED = (
+    *(Item, Label, Probe, Masking, Note, Guideline, Row, Suite, Template, Audit, Comment, KeptText, Job),
+    *(Recording, Extraction, Arrival, Assessment),
+)
 BUSY = "Something, perhaps a backup, is reading the database. Run this job again once that is done."
 PATIENCE_SECONDS = 600
 _STILL_NEEDED = """
@@ -38,6 +43,7 @@ def _outwait_older_transactions(cursor: CursorWrapper) -> None:
 
 
 def scrub(run: Run, interrupted: bool) -> None:
+    files.delete_doomed()
     run.report(0.1, "Rewriting the database's files. Writes wait meanwhile.")
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":

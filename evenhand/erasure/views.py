@@ -74,6 +74,7 @@ def _review(request: Request, found: list[int], **context: Any) -> HttpResponse:
         "items": items,
         # Erasing is no way to read the audit's sealed templates.
         "readable": set(Sight(project, request.user).items().filter(pk__in=ids).values_list("pk", flat=True)),
+        "recorded": any(item.kind == Item.Kind.RECORDING for item in items),
         "more": max(0, len(found) - MOST_REVIEWED),
         "copies": len(every) - len(ids),
         "versions": queries.trained_on(project, every),
