@@ -66,13 +66,14 @@ class UploadForm(forms.Form):
         """Reword it for table rows, which cannot be templates."""
         if self.into:
             return
-        self.fields["purpose"].label = "What are these rows for?"
+        self["purpose"].label = "What are these rows for?"
         self.fields["purpose"].choices = [  # type: ignore[attr-defined]
             (Purpose.TRAINING, "Training: the first freeze sets a gold set aside for you"),
             (Purpose.GOLD, "The gold set: for scoring and auditing models, never for training"),
         ]
-        self.fields["raters"].help_text = self.fields["raters"].help_text.replace("texts", "rows")
-        self.fields["later"].label = "Keep unlabelled rows for later, and choose batches from them"
+        self["raters"].label = "Linguists for each row"
+        self["raters"].help_text = self["raters"].help_text.replace("texts", "rows")
+        self["later"].label = "Keep unlabelled rows for later, and choose batches from them"
 
     def clean(self) -> dict[str, Any]:
         """The file, and the options of `upload`."""

@@ -66,7 +66,7 @@ class PerceivedForm(forms.Form):
         required=False,
         max_length=2_000,
         widget=forms.Textarea({"rows": 5}),
-        help_text='For the commonest answer, add "Unknown" for those who cannot tell. '
+        help_text='Add "Unknown", for raters who cannot tell. '
         "For a mean, list bands or numbers from the lowest up.",
     )
     question: forms.Field = forms.ModelChoiceField(

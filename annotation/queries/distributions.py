@@ -57,11 +57,6 @@ def overview(view: View) -> Overview:
     if Grouping.objects.filter(question=question).exists():
         return Overview("This question's answers are themselves groups.")
     shown = groupings(project)
-    plain = [each for each in shown if not each.crossing]
-    if len(plain) > 1 and (whole := Grouping.crossed(plain)).crossing not in [
-        each.crossing for each in shown
-    ]:
-        shown.append(whole)
     if not shown:
         return Overview("No groups are in use yet.")
     given = settled(question, ungated=True)
@@ -69,6 +64,13 @@ def overview(view: View) -> Overview:
     answers = {item: answer for item, answer in given.answers.items() if item not in veiled}
     groups = groups_of(project, answers, among=shown)
     divisions = [_division(question, each, answers, groups) for each in shown]
+    # A grouping that is unknown throughout, or not yet binned, would leave no intersection to show.
+    plain = [
+        each.grouping for each in divisions if each.found and each.found.counts and not each.grouping.crossing
+    ]
+    whole = Grouping.crossed(plain) if len(plain) > 1 else None
+    if whole and whole.crossing not in [each.crossing for each in shown]:
+        divisions.append(_division(question, whole, answers, groups_of(project, answers, among=[whole])))
     ungated = sum(given.gates[item].state != Gate.State.OPEN for item in answers)
     nothing = (
         "These labels are still being rated." if given.answers else "There are no labels to compare yet."

@@ -45,8 +45,8 @@ ROLES = {
     "label": "The answer",
     "raters": "One rater's answers",
     "group": "A group, such as gender",
-    "number": "A feature: a number",
-    "category": "A feature: a category",
+    "number": "Number feature",
+    "category": "Category feature",
 }
 FEATURES = ("number", "category")
 SOURCES = {"self_reported": " (self-reported)", "perceived": " (perceived)"}
