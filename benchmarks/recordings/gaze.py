@@ -48,7 +48,7 @@ def plain(path: Path) -> Gaze:
             picture = frame.to_image()
             found = networks.detect(picture, Square(complex(*picture.size) / 2, max(picture.size)))
             mesh = networks.mesh(picture, found[0]) if found else None
-            readings.append(faces.read(networks, picture, mesh) if mesh else faces.NOTHING)
+            readings.append(faces.read(networks, picture, mesh).reading if mesh else faces.NOTHING)
             times.append(len(readings) / PLAIN_RATE)
     if all(reading is faces.NOTHING for reading in readings):
         return Gaze.unmeasured("No face was found.")

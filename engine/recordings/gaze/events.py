@@ -12,7 +12,7 @@ DEVIATIONS = 3.5
 FLOORS = np.array([10.0, 7.0, 10.0, 7.0, 0.07])
 DIRECTIONS = (("left", "right"), ("up", "down"), ("away", "towards"))
 # What a degree across (first row) or down can add, in error, to each signal.
-CROSSTALK = np.array([[0, 0.25, 0, 0.25, 0.003], [0.25, 0, 0.25, 0, 0.003]])
+CROSSTALK = np.array([[0, 0.4, 0, 0.25, 0.003], [0.25, 0, 0.25, 0, 0.003]])
 # A look that wavers at the limit is one event until it falls under this share of the limit.
 RELEASE = 0.7
 # Eyes are shut under this share of their usual opening, and the lids mislead for a moment either side.

@@ -1,5 +1,6 @@
 """Find the faces in a picture, follow one, and read where it looks."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +16,14 @@ MOST_CANDIDATES = 6
 LEFT, RIGHT = [33, 133, 127, 234, 162, 21, 54, 116], [263, 362, 356, 454, 389, 251, 284, 345]
 UPPER, LOWER = [10, 109, 338, 151, 67, 297], [2, 98, 327, 94, 205, 425]
 EYES = ((33, 133), (362, 263))
-SOCKETS = (
-    [226, 244, 143, 245, 111, 117, 118, 119, 120, 121, 128, 122, 193, 35],
-    [446, 464, 372, 465, 340, 346, 347, 348, 349, 350, 357, 351, 417, 265],
-)
-# An iris that moves by the eye's width has turned about 130 degrees. The network reports two thirds of a
-# move across, and half of one down.
-DEGREES_ACROSS, DEGREES_DOWN = 195, 260
+EYE_WIDTH = 0.29  # Of the distance from UPPER to LOWER.
+# An iris that moves by the eye's width has turned about 130 degrees. The network reports about two thirds
+# of a move across, and a third of one down.
+DEGREES_ACROSS, DEGREES_DOWN = 195, 360
 # Past this turn of the head, the nose hides the far eye.
 ONE_EYE_DEGREES = 30
+# An eye is still while it stays this close: degrees across and down, and the gap between its lids.
+STILL = np.array([5.0, 4.5, 0.05])
 
 
 class Reading(NamedTuple):
@@ -36,6 +36,15 @@ class Reading(NamedTuple):
     size: float  # The logarithm of the face's size over the picture's.
     openness: float  # The gap between the lids, in eye widths.
     eye_pixels: float
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """`eyes` are what each eye showed when both were last read, if both are in view."""
+
+    mesh: Mesh
+    reading: Reading
+    eyes: np.ndarray | None
 
 
 NOTHING = Reading(*[np.nan] * len(Reading._fields))
@@ -75,7 +84,8 @@ def _views(width: int, height: int) -> list[Square]:
     return [Square(middle + slack * step, side) for step in np.linspace(-1, 1, count)]
 
 
-def read(networks: Networks, picture: Image.Image, mesh: Mesh) -> Reading:
+def read(networks: Networks, picture: Image.Image, mesh: Mesh, near: Sighting | None = None) -> Sighting:
+    """Eyes move together: while one is as it was in `near`, the other is not read again."""
     # In the face's own upright, so that a tilted head or camera does not mix the two directions.
     level = mesh.square.across / mesh.square.side
     upright = mesh.points / level
@@ -86,20 +96,24 @@ def read(networks: Networks, picture: Image.Image, mesh: Mesh) -> Reading:
     head_y = np.degrees(np.arcsin(facing[1] / np.linalg.norm(facing)))
     # Lengths with depth in them, which a turn of the head does not shorten.
     size = np.sqrt(np.linalg.norm(facing)) / max(picture.size)
-    seen = [0, 1] if abs(head_x) < ONE_EYE_DEGREES else [int(head_x < 0)]
-    x, y, openness, pixels = np.mean([_eye(networks, picture, mesh, side, level) for side in seen], axis=0)
-    return Reading(head_x, head_y, x * DEGREES_ACROSS, y * DEGREES_DOWN, np.log(size), openness, pixels)
+    # From the face's height, which is steadier than the eye's own corners and stays as the head turns.
+    width = EYE_WIDTH * float(np.linalg.norm(down)) * level
+    if abs(head_x) > ONE_EYE_DEGREES:
+        eyes, both = None, _eye(networks, picture, mesh, int(head_x < 0), width)
+    else:
+        first, eyes = _eye(networks, picture, mesh, 0, width), near.eyes if near else None
+        if eyes is None or np.any(np.abs(first - eyes[0])[:3] > STILL):
+            eyes = np.array([first, _eye(networks, picture, mesh, 1, width)])
+        both = (first + eyes[1]) / 2
+    x, y, openness, pixels = both
+    return Sighting(mesh, Reading(head_x, head_y, x, y, np.log(size), openness, pixels), eyes)
 
 
-def _eye(networks: Networks, picture: Image.Image, mesh: Mesh, side: int, level: complex) -> list[float]:
+def _eye(networks: Networks, picture: Image.Image, mesh: Mesh, side: int, width: complex) -> np.ndarray:
     """The iris's place between the corners, the gap between the lids, and the eye's width."""
-    start, end = mesh.points[list(EYES[side])]
-    width = np.hypot(abs(end - start), np.ptp(mesh.depths[list(EYES[side])]))
-    lids, iris = networks.eye(
-        picture, Square((start + end) / 2, EYE_MARGIN * width * level), mirror=side == 1
-    )
-    corners, socket = (lids[0] + lids[8]) / 2, mesh.points[SOCKETS[side]].mean()
-    # The corners are placed steadily, but follow the lids up and down. The socket does neither.
-    places = np.array([iris - corners, iris - (corners + socket) / 2, (lids[3:6] - lids[11:14]).mean()])
-    across, down, gap = places / level / width
-    return [across.real, down.imag, gap.imag, width]
+    square = Square(mesh.points[list(EYES[side])].mean(), EYE_MARGIN * width)
+    lids, socket, iris = networks.eye(picture, square, mirror=side == 1)
+    # The corners follow the lids up and down, so height is taken from the socket.
+    places = np.array([iris - (lids[0] + lids[8]) / 2, iris - socket, (lids[3:6] - lids[11:14]).mean()])
+    across, down, gap = places / width
+    return np.array([across.real * DEGREES_ACROSS, down.imag * DEGREES_DOWN, gap.imag, abs(width)])

@@ -4,6 +4,7 @@ A point is a complex number, x + iy with y downwards, so that one product turns 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +48,7 @@ class Mesh:
     points: np.ndarray
     depths: np.ndarray
 
-    @property
+    @cached_property
     def square(self) -> Square:
         level = self.points[OUTER_CORNERS[1]] - self.points[OUTER_CORNERS[0]]
         level /= abs(level)
@@ -128,9 +129,9 @@ class Networks:
         depths = found.reshape(-1, 3)[:, 2] * square.side / self._mesh.size
         return Mesh(self._mesh.place(found, square), depths)
 
-    def eye(self, picture: Image.Image, square: Square, mirror: bool) -> tuple[np.ndarray, complex]:
-        """The lids' 16 points and the iris's centre. The network knows one eye: the other is mirrored."""
+    def eye(self, picture: Image.Image, square: Square, mirror: bool) -> tuple[np.ndarray, complex, complex]:
+        """The lids' 16 points, and the centres of socket and iris. The network knows only one side's eye."""
         outline, iris = (
             self._iris.place(part, square, mirror) for part in self._iris(picture, square, mirror)
         )
-        return outline[:16], iris.mean()
+        return outline[:16], outline[32:48].mean(), iris.mean()

@@ -5,7 +5,6 @@ between only where two readings differ, by halving, to find when the change came
 """
 
 from array import array
-from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,8 +15,8 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from engine.recordings.gaze import events, faces
-from engine.recordings.gaze.faces import NOTHING, Reading
-from engine.recordings.gaze.networks import Mesh, Networks
+from engine.recordings.gaze.faces import NOTHING, Reading, Sighting
+from engine.recordings.gaze.networks import Networks
 from engine.recordings.results import Gaze
 
 STRIDE_SECONDS = events.LEAST_SECONDS + events.ROUNDING
@@ -26,10 +25,10 @@ FINEST_SECONDS = 0.07
 CLOSEST_FRAMES_SECONDS = 0.03
 FULL_RATE_PIXELS = 1920 * 1080
 LONGEST_SIDE = 1280
-# Two readings differ if they are this share of the limit apart, judged on the last minute.
+# Two readings differ if they are this share of the limit apart, judged on the last half minute.
 CHANGE = 0.6
-RECENT_READINGS = 200
-COUNT_FACES_SECONDS = 2.0
+RECENT_READINGS = 100
+COUNT_FACES_SECONDS = 2.5
 # A face under this share of the largest one's width is in the background.
 BACKGROUND = 0.5
 MOST_CROWDED = 0.25
@@ -49,8 +48,12 @@ BRIEF = (
 class _Frame:
     seconds: float
     source: VideoFrame
-    reading: Reading | None = None  # None until it is read.
-    mesh: Mesh | None = None
+    read: bool = False
+    face: Sighting | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return self.face.reading if self.face else NOTHING
 
 
 class Tracker:
@@ -59,7 +62,8 @@ class Tracker:
     def __init__(self) -> None:
         self._stride: list[_Frame] = []  # The last frame read, then those that wait.
         self._times, self._readings = array("d"), array("d")
-        self._recent: deque[np.ndarray] = deque(maxlen=RECENT_READINGS)
+        self._recent: list[Reading] = []
+        self._limits = events.FLOORS
         self._converter = VideoReformatter()
         self._counted_at = -np.inf
         self._counts = self._crowded = 0
@@ -87,7 +91,7 @@ class Tracker:
         self._end_stride()
         last = self._stride[0]
         times = np.append(self._times, last.seconds)
-        readings = np.append(self._readings, last.reading or NOTHING).reshape(len(times), -1)
+        readings = np.append(self._readings, last.reading).reshape(len(times), -1)
         edges = np.append(times, times[-1] + (np.median(np.diff(times)) if self._times else FINEST_SECONDS))
         seen = ~np.isnan(readings[:, 0])
         found = float(np.average(seen, weights=np.diff(edges)))
@@ -103,30 +107,36 @@ class Tracker:
         frames = self._stride
         if len(frames) < 2:
             return
-        self._read(frames[-1], frames[0])
-        if frames[-1].mesh and frames[-1].reading:
-            self._recent.append(events.signals(np.array(frames[-1].reading)))
-        recent = np.array(self._recent)
-        self._refine(frames, events.limits(recent, np.ones(len(recent))) if self._recent else events.FLOORS)
-        read = [index for index, frame in enumerate(frames) if frame.reading]
+        self._read(frames[-1], frames[0].face)
+        if frames[-1].face:
+            self._recent.append(frames[-1].reading)
+        if len(self._recent) == RECENT_READINGS:
+            self._limits = events.limits(events.signals(np.array(self._recent)), np.ones(RECENT_READINGS))
+            self._recent.clear()
+        self._refine(frames)
+        read = [index for index, frame in enumerate(frames) if frame.read]
         for first, last in pairwise(read):
             for index in range(first, last):
                 nearest = frames[first if index - first <= last - index else last]
                 self._times.append(frames[index].seconds)
-                self._readings.extend(nearest.reading or NOTHING)
+                self._readings.extend(nearest.reading)
         self._stride = frames[-1:]
 
-    def _refine(self, frames: list[_Frame], limits: np.ndarray) -> None:
+    def _refine(self, frames: list[_Frame]) -> None:
         first, middle, last = frames[0], len(frames) // 2, frames[-1]
-        if len(frames) > 2 and last.seconds - first.seconds > FINEST_SECONDS and _differ(first, last, limits):
-            self._read(frames[middle], first if first.mesh else last)
-            self._refine(frames[: middle + 1], limits)
-            self._refine(frames[middle:], limits)
+        if (
+            len(frames) > 2
+            and last.seconds - first.seconds > FINEST_SECONDS
+            and _differ(first.face, last.face, self._limits)
+        ):
+            self._read(frames[middle], first.face or last.face)
+            self._refine(frames[: middle + 1])
+            self._refine(frames[middle:])
 
-    def _read(self, frame: _Frame, neighbour: _Frame | None) -> None:
+    def _read(self, frame: _Frame, near: Sighting | None) -> None:
         picture, mesh = self._picture(frame.source), None
-        if neighbour and neighbour.mesh:
-            mesh = faces.follow(self._networks, picture, neighbour.mesh.square)
+        if near:
+            mesh = faces.follow(self._networks, picture, near.mesh.square)
         due = frame.seconds - self._counted_at >= COUNT_FACES_SECONDS
         if due or not mesh:
             found = faces.find(self._networks, picture, known=mesh)
@@ -137,8 +147,7 @@ class Tracker:
                 self._counted_at = frame.seconds
                 self._counts += 1
                 self._crowded += len(found) > 1
-        frame.mesh = mesh
-        frame.reading = faces.read(self._networks, picture, mesh) if mesh else NOTHING
+        frame.read, frame.face = True, faces.read(self._networks, picture, mesh, near) if mesh else None
 
     def _picture(self, frame: VideoFrame) -> Image.Image:
         shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
@@ -148,9 +157,9 @@ class Tracker:
         return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
 
 
-def _differ(one: _Frame, other: _Frame, limits: np.ndarray) -> bool:
-    if not (one.mesh and other.mesh and one.reading and other.reading):
-        return bool(one.mesh) != bool(other.mesh)
+def _differ(one: Sighting | None, other: Sighting | None, limits: np.ndarray) -> bool:
+    if not (one and other):
+        return one is not other
     change = events.signals(np.subtract(one.reading, other.reading))
     narrower, wider = sorted([one.reading.openness, other.reading.openness])
     return narrower < events.SHUT * wider or bool(np.any(np.abs(change) > CHANGE * limits))
