@@ -22,7 +22,7 @@ from engine.parity.criteria import ENOUGH_PER_CLASS
 from jobs.models import ACTIVE, Job
 from monitoring.inbox import question_notices
 from retraining.actions.mitigating import training_of, why_not_comparable
-from retraining.kinds import kind_of, rates_a_group
+from retraining.kinds import kind_of, rates_a_group, upload_url
 from retraining.news import news_for
 from retraining.standing import Standing
 
@@ -76,12 +76,13 @@ def steps(question: Question) -> list[Step]:
     if not question.gates.exists() and question.project.items.exists():
         text, url = f"The project has {kind}s to choose from.", reverse("build-batch", args=[question.pk])
         return [Step(Stage.UPLOAD, text, "Build a batch", url, Permission.STEER)]
-    text = f"Upload more training {kind}s to go on." if question.gates.exists() else "There are no texts yet."
-    return [Step(Stage.UPLOAD, text, f"Upload {kind}s", upload_url(question, kind), Permission.ADMINISTER)]
-
-
-def upload_url(question: Question, kind: str) -> str:
-    return reverse("upload", args=[question.pk])
+    text = (
+        f"Upload more training {kind}s to go on."
+        if question.gates.exists()
+        else "There is nothing to label yet."
+    )
+    action = f"Upload {kind}s" if question.gates.exists() else "Upload texts or a table"
+    return [Step(Stage.UPLOAD, text, action, upload_url(question, kind), Permission.ADMINISTER)]
 
 
 def _review(question: Question) -> Iterator[Step]:

@@ -20,7 +20,7 @@ from evenhand import steps
 from evenhand.steps import Stage, Step
 from jobs.models import ACTIVE
 from monitoring.inbox import own_notices
-from retraining.kinds import kind_of, newest_kind, rates_a_group
+from retraining.kinds import kind_of, noun_for, rates_a_group, upload_url
 
 # Each page of settings: its name, what it is for, its route, and who may open it.
 SETTINGS = [
@@ -73,7 +73,7 @@ def _own_work(project: Project, user: User, held: set[Permission]) -> list[Step]
     """A rater's inbox gives counts alone: a batch's name would give its purpose away."""
     found = []
     if count := work.waiting_for(user, project):
-        text = f"{count:,} {newest_kind(project)}{pluralize(count)} to label."
+        text = f"{count:,} {noun_for(project)}{pluralize(count)} to label."
         found.append(Step(Stage.LABEL, text, "Start labelling", reverse("desk", args=[project.pk])))
     if Permission.ADJUDICATE in held and (count := len(work.disputes(project))):
         text = f"{count:,} disagreement{pluralize(count)} to rule on."
@@ -145,7 +145,7 @@ def question(request: Request, pk: int) -> HttpResponse:
         "suite": audits.current_suite(question),
         "any_gated": bool(revision(question, [Purpose.TRAINING])),
         "kind": (kind := kind_of(question)),
-        "upload_url": steps.upload_url(question, kind),
+        "upload_url": upload_url(question, kind),
         "trains": not rates_a_group(question),
         "may_try": steps.may_try(question),
         "any_items": question.project.items.exists(),

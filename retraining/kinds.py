@@ -1,6 +1,7 @@
 """What a question's items are. One model cannot learn from texts, table rows and recordings at once."""
 
 from django.db.models import Count, QuerySet
+from django.urls import reverse
 
 from accounts.errors import Refused
 from accounts.models import Project
@@ -16,11 +17,17 @@ def kind_of(question: Question) -> str:
     """For wording and next steps: the kind in its newest batch, or else the project's newest item's."""
     newest = question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("-pk")[:1]
     kinds = _asked(newest).values_list("item__kind", flat=True)[:1]
-    return next(iter(kinds), None) or newest_kind(question.project)
+    return next(iter(kinds), None) or question.project.items.values_list("kind", flat=True).last() or "text"
 
 
-def newest_kind(project: Project) -> str:
-    return project.items.values_list("kind", flat=True).last() or Item.Kind.TEXT
+def noun_for(project: Project) -> str:
+    """What to call its items, without reading them all."""
+    kinds = {kind_of(question) for question in project.questions.all()}
+    return kinds.pop() if len(kinds) == 1 else "item"
+
+
+def upload_url(question: Question, kind: str) -> str:
+    return reverse("upload-recordings" if kind == Item.Kind.RECORDING else "upload", args=[question.pk])
 
 
 def rates_a_group(question: Question) -> bool:

@@ -19,6 +19,7 @@ from jobs.models import ACTIVE, Job
 from monitoring.views.rows import RowForm
 from retraining.actions import evaluation, mitigating, releases, training
 from retraining.forms import SignOffForm
+from retraining.kinds import upload_url
 from retraining.news import news_for
 from retraining.standing import Standing
 
@@ -110,6 +111,7 @@ def _evidence(version: ModelVersion) -> dict[str, Any]:
         "version": version,
         "question": version.question,
         "standing": standing,
+        "upload_url": upload_url(version.question, version.item_kind),
         "measures": measures,
         "audits": [standing.audit, *([standing.live_audit] if standing.live else [])],
     }

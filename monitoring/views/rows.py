@@ -80,7 +80,8 @@ def try_live(request: Request, pk: int) -> HttpResponse:
     version = live_version(question)
     if version is None or version.of_text:
         return redirect("try-it", question.project_id)
-    context = {"question": question, "live_typing": True, **other_trials(question.project, question)}
+    context = {"question": question, "version": version, "live_typing": True}
+    context |= other_trials(question.project, question)
     page = "tried_row" if request.htmx else "try_row"
     return render(request, f"monitoring/{page}.html", context | _tried(request, version))
 

@@ -75,7 +75,8 @@ def _labels(points: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     taken, labels = [(x, y, 6.0) for x, y in keys], []
     for (x, y), letters in keys.items():
         half = LETTER * len(letters) / 2 + 2 * (len(letters) - 1)
-        sides = [(x + dx * (half + 8), y + dy) for dy in (0, -12, 12) for dx in (1, -1)]
+        beside = [(x + dx * (half + 8), y + dy) for dy in (0, -12, 12) for dx in (1, -1)]
+        sides = [*beside[:2], (x, y - 13), (x, y + 13), *beside[2:]]
 
         def room(spot: tuple[float, float], half: float = half) -> float:
             gaps = (max(abs(spot[0] - a) - half - reach, abs(spot[1] - b) - LETTER) for a, b, reach in taken)

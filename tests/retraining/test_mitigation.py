@@ -59,7 +59,7 @@ def test_the_page_opens_with_the_recommendation_and_sets_the_best_in_bold(cast):
     result, page = cast.comparison.result, signed_in(cast.reviewer).get(cast.comparison.get_absolute_url())
     assert result["rows"] == cast.dataset.rows.count() == 700
     assert "<h1>Correlation removal is recommended: it lowers the worst group" in page.text
-    assert page.text.count("Needs the group to predict") == 1 and "Not met" in page.text
+    assert page.text.count("Needs the group to predict") == 1 and "Bound not met" in page.text
     assert page.text.count("<strong>0.") == sum(sum(row["best"]) for row in result["paper"]["rows"])
     assert "Train" not in page.text
     assert steps.steps(cast.question)[0].text == "Comparison 1 of dataset 1 recommends correlation removal."

@@ -1,3 +1,9 @@
+from dataclasses import asdict
+
+from engine.groups.grouping import group, levels
+from engine.mitigation.problem import from_table
+from engine.mitigation.protocol import compare
+from engine.mitigation.simulation import ORDER, planted
 from tests.routes import LINGUISTS, READERS, STEERERS
 
 RULES = {
@@ -17,9 +23,13 @@ API_RULES = {
 
 
 def _comparison(question):
-    from catalog.models import Comparison
-
-    return Comparison.objects.filter(dataset__question__project=question.project).earliest("pk")
+    columns, labels, groups = planted(120, 0)
+    problem = from_table(columns, levels(labels, ORDER, "level"), ORDER, [group("accent", groups)])
+    dataset = question.datasets.get(kind="training")
+    result = asdict(compare(problem, methods=["ordinal_logit"], splits=2))
+    return dataset.comparisons.create(
+        number=1, groupings=["accent"], result=result, created_by=dataset.created_by
+    )
 
 
 ROWS = {"comparisons": _comparison}
