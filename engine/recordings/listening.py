@@ -15,7 +15,7 @@ from engine.recordings.words import Word
 
 BATCH = 4
 # In decibels. Below it, quiet syllables sink into the background and would count as pauses.
-LEAST_SIGNAL_TO_NOISE = 10
+LEAST_SIGNAL_TO_NOISE = 8
 
 NO_SPEECH = "No speech was found in the sound."
 NOT_RECOGNISED = "No words could be made out in the sound."

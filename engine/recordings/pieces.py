@@ -39,7 +39,7 @@ class Piece:
 
 
 def cut(sound: Sound, voicing: Voicing) -> Iterator[Piece]:
-    kept = np.flatnonzero(widened(voicing.speaking, _MARGIN))
+    kept = np.flatnonzero(widened(voicing.speaking, _MARGIN) | voicing.detected)
     # The quietest quarter of a second: a pause if there is one.
     scores = np.where(voicing.speaking, voicing.levels, voicing.levels.min() - 20)[kept]
     while len(kept):

@@ -77,7 +77,7 @@ class Recogniser:
             [[*start, self.untimed]] * len(pieces),
             beam_size=1,
             # At most half of it goes to new tokens.
-            max_length=2 * most + 2 * len(start) // 2,
+            max_length=2 * most + len(start),
         )
         return [
             self._align(encoded[n : n + 1], [i for i in result.sequences_ids[0] if i < self.end], piece)
@@ -110,7 +110,7 @@ def _spoken(draft: _Draft, piece: Piece) -> int:
 def _misfit(drafts: Sequence[_Draft], piece: Piece) -> float:
     """About how many words are made up or missing; 0 if there is no sign of either."""
     seconds, spoken = piece.seconds_of_speech, [_spoken(draft, piece) for draft in drafts]
-    squeezed = sum(max(spoken[n : n + 3]) <= 4 for n in range(len(spoken) - 2))
+    squeezed = sum(last.end - first.start <= 12 for first, last in zip(drafts, drafts[3:], strict=False))
     stretched = sum(ticks for ticks in spoken if ticks > _LONGEST_WORD) / TICKS_A_SECOND
     too_few, too_many = _SLOWEST * seconds - len(drafts), len(drafts) - _FASTEST * seconds - 1
     return squeezed + 3 * stretched + 3 * max(too_few, 0) + max(too_many, 0)
