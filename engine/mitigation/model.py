@@ -86,7 +86,6 @@ class Model:
     def to_bytes(self) -> bytes:
         predictor = self.predictor
         header = {"kind": KIND, "method": self.method, "levels": self.levels, "rule": predictor.rule}
-        header |= {"ordered": self.ordered}
         arrays = {
             "weights": predictor.weights,
             "shifts": predictor.shifts,
@@ -96,7 +95,7 @@ class Model:
         for at, booster in enumerate(predictor.boosters):
             arrays[f"booster{at}"] = np.frombuffer(booster.save_raw("ubj"), dtype=np.uint8)
         return pack(
-            {**header, "features": list(map(asdict, self.features))},
+            {**header, "ordered": self.ordered, "features": list(map(asdict, self.features))},
             {name: array for name, array in arrays.items() if array is not None},
         )
 
