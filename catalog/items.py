@@ -74,8 +74,9 @@ def store_items(
     for purpose in (Purpose.GOLD, Purpose.AUDIT):
         reserve([ids[draft.key] for draft in matches if draft.purpose == purpose], purpose)
     new = {draft.key: draft for draft in drafts.values() if draft.key not in ids}.values()
-    take_in(project, (draft.groups for draft in new))
-    rows = [
+    take_in(project, [draft.groups for draft in new if draft.groups])
+    fields = Draft._fields[:-1]
+    rows: list[tuple[str | None, ...]] = [
         (
             d.key,
             d.source_id,
@@ -85,11 +86,15 @@ def store_items(
             d.family,
             json.dumps(d.groups) if d.groups else "{}",
             d.kind,
-            None if d.values is None else json.dumps(d.values),
         )
         for d in new
     ]
-    insert(Item, Draft._fields, rows, project=project.pk)
+    # Even a null in every row would slow an import of texts.
+    if any(d.values is not None for d in new):
+        fields = Draft._fields
+        values = (None if d.values is None else json.dumps(d.values) for d in new)
+        rows = [(*row, each) for row, each in zip(rows, values, strict=True)]
+    insert(Item, fields, rows, project=project.pk)
     ids.update(project.items.filter(pk__gt=last).values_list("key", "pk"))
     return {row: ids[draft.key] for row, draft in drafts.items()}
 

@@ -76,6 +76,8 @@ def upload(
     project = question.project
     require(actor, Permission.ADMINISTER, project)
     questions = batches.asked_together(question, also)
+    if sheet.recordings:
+        raise BadInput("This export is of recordings, which it does not hold. Restore a backup to move them.")
     if any(not entry.text and entry.values is None for entry in sheet.items):
         raise BadInput(
             "The file has no column of texts. Say which column holds them, or name it `text`. "

@@ -54,7 +54,7 @@ def overview(view: View) -> Overview:
     A small cell can give one item's group away, so items that the reader may yet rate are not counted.
     """
     question, project = view.question, view.project
-    if Grouping.objects.filter(question=question).exists():
+    if question.perceives:
         return Overview("This question's answers are themselves groups.")
     shown = groupings(project)
     if not shown:

@@ -7,7 +7,7 @@ from collections import Counter
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.notes import Notes
-from engine.formats.rows import Value, identity, readable
+from engine.formats.rows import NO_VALUES, Value, identity, readable
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
 from engine.formats.spelling import Spellings, check, listed, quoted, wording
 
@@ -24,6 +24,7 @@ class Builder(Notes):
     def __init__(self) -> None:
         super().__init__()
         self.sources: dict[str, str] = {}
+        self.recordings = False
         self.columns: list[Column] = []
         self.parts: dict[str, Part] = {}
         self._items: list[Entry] = []
@@ -83,7 +84,9 @@ class Builder(Notes):
                 f"{where}: item {quoted(id)} has different features from those in {first.where.lower()}. "
                 "Give each row its own id, or leave out the columns that describe the rater."
             )
-        number = self.item(id, readable(values), where, purpose=purpose, ids_repeat=ids_repeat)
+        if (text := readable(values)) == NO_VALUES:
+            self.warn("Every feature is missing.", where)
+        number = self.item(id, text, where, purpose=purpose, ids_repeat=ids_repeat)
         if self._items[number].values is None:
             self._items[number] = self._items[number]._replace(values=values)
         return number
@@ -145,7 +148,7 @@ class Builder(Notes):
                     "An item with one label shares only its id or its text with another. They count as two.",
                     entry.where,
                 )
-        return Sheet(self._items, votes, rulings, self.warnings(), self.parts, self.sources)
+        return Sheet(self._items, votes, rulings, self.warnings(), self.parts, self.sources, self.recordings)
 
     def _name_numbered(self) -> None:
         """Put a mark of the table before each row's number, so that another table's row 7 is another item.

@@ -48,9 +48,7 @@ def read_export(sheet: Builder, names: Sequence[str], records: Iterable[Record])
         row.update((columns[n], scalar(value, n, where)) for n, value in fields.items() if n in columns)
         id, purpose = row["item"] or None, _one_of(PURPOSES, row, "purpose", where)
         kind = _one_of(KINDS, row, KIND, where)
-        if kind == "recording":
-            sheet.warn("An export does not hold recordings themselves, so their rows were not read.", where)
-            continue
+        sheet.recordings |= kind == "recording"
         # Files that were uploaded apart may share ids, so here the content tells items apart too.
         if kind == "row":
             values = features.read({name: scalar(fields.get(name), name, where) for name in typed}, where)

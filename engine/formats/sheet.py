@@ -67,6 +67,8 @@ class Sheet:
     warnings: list[str]
     parts: dict[str, Part] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
+    # An export has the labels of recordings, but not the recordings.
+    recordings: bool = False
 
     @property
     def features(self) -> list[str]:
@@ -75,7 +77,7 @@ class Sheet:
 
     @property
     def groups(self) -> list[str]:
-        return list(dict.fromkeys(name for entry in self.items for name in entry.groups))
+        return list(dict.fromkeys(name for entry in self.items if entry.groups for name in entry.groups))
 
 
 @dataclass(frozen=True)

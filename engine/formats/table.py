@@ -14,6 +14,7 @@ from engine.formats.spelling import fold, listed
 Row = tuple[str, Sequence[str] | Mapping[int, str]]
 # A preview shows the first values of a column, and guesses what it holds from the rest.
 SHOWN_ROWS, SAMPLE_ROWS = 3, 200
+TOTALS = ("total", "totals", "total:", "grand total")
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,12 @@ def read_table(sheet: Builder, header: Sequence[str], layout: Layout, rows: Iter
     texts_alone = used <= {layout.item, layout.text}
     sheet.sources |= sources_in(header[column] for column in layout.groups)
     features = Features(layout.features) if layout.features else None
+    first = min(used, default=0)
     for where, cells in rows:
         id = None if layout.item is None else cells[layout.item].strip()
         if features:
+            if fold(cells[first]) in TOTALS:
+                raise BadInput(f"{where}: this looks like a row of totals, not an item. Remove it.")
             item = sheet.row(id, features.read(cells, where), where)
         else:
             item = sheet.item(id, None if layout.text is None else cells[layout.text].strip(), where)

@@ -17,6 +17,8 @@ def family_key(text: str) -> str:
 
     Accents and emoji count as content. A text that is all punctuation is keyed by that punctuation.
     """
+    if text.isascii() and (content := text.lower().encode().translate(None, _ASCII_FORM)):
+        return hashlib.blake2b(content, digest_size=16).hexdigest()
     # Typed for an apostrophe, the acute accent would otherwise decompose into an accent on a letter.
     text = text.replace(_ACUTE_ACCENT, "'")
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
@@ -46,8 +48,6 @@ def join_families(keys: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _content(text: str) -> bytes:
-    if text.isascii():
-        return text.encode().translate(None, _ASCII_FORM)
     return "".join(filter(_is_content, text)).encode()
 
 

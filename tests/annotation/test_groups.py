@@ -180,3 +180,10 @@ def test_a_lead_sees_no_group_of_an_item_that_waits_for_their_ruling(cast):
         client.get(f"/api/v1/items/{item.pk}/").json() for item in Item.objects.order_by("pk")[:2]
     )
     assert (disputed["groups"], agreed["groups"]) == (None, {"sex": "Man", "age": "21"})
+
+
+def test_no_list_can_be_searched_by_a_group(cast):
+    question = ask_level(cast)
+    upload_rows(cast, question, pupils(4))
+    client, url = api(cast, cast.manager), f"/api/v1/questions/{question.pk}/items/"
+    assert [len(client.get(url, {"text": word}).json()["results"]) for word in ("hours", "Woman")] == [4, 0]
