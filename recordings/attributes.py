@@ -53,7 +53,7 @@ def read_upload(file: IO[bytes] | None, question: str, other_columns: str) -> At
     try:
         return None if file is None else read_attributes(file.read(MAX_BYTES + 1), question, other_columns)
     except BadInput as problem:
-        raise BadInput(f"In the table: {problem}") from None
+        raise BadInput(f"The table cannot be read. {problem}") from None
 
 
 def read_attributes(data: bytes, question: str, other_columns: str) -> Attributes:

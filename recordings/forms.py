@@ -102,7 +102,7 @@ class TranscriptForm(forms.Form):
     transcript = forms.CharField(
         required=False,
         max_length=MAX_CHARACTERS,
-        widget=forms.Textarea({"rows": 8, "dir": "auto"}),
+        widget=forms.Textarea({"rows": 6, "dir": "auto"}),
         help_text="Type what was said, with each um and uh. Notes in [brackets] are not counted. "
         "If it is right already, save it as it is: that counts as a check.",
     )

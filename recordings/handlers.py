@@ -13,6 +13,7 @@ from django.urls import reverse
 from accounts.errors import Refused
 from catalog.models import Recording
 from catalog.models.recordings import Media
+from catalog.predict import mitigated
 from engine.errors import BadInput
 from engine.recordings import extract
 from engine.recordings.results import Analysis
@@ -79,19 +80,16 @@ def measure(run: Run) -> None:
 
 
 def assess(run: Run, assessment_id: int) -> None:
-    row = Assessment.objects.filter(pk=assessment_id)
-    assessment = row.exclude(file="").select_related("question__project").first()
+    row = Assessment.objects.filter(pk=assessment_id).exclude(file="")
+    assessment = row.select_related("question__project").first()
     if assessment is None:
         raise Refused(GONE)
-    try:
-        run.report(0.05, "Measuring the recording.")
-        analysis = _analyse(assessment, _progress(run, 0.05, 0.9))
-        version, result = assessing.answer(assessment, analysis)
-    except (Refused, BadInput):
-        assessing.let_go(row)
-        raise
+    run.report(0, "Measuring the recording.")
+    analysis = _analyse(assessment, _progress(run, 0, 0.9))
+    # Loading takes seconds, for which the transaction below would hold up every writer.
+    mitigated(assessing.assessor(assessment.question))
     with run.finishing():
-        if not row.select_for_update().exclude(file="").exists():
+        if not row.select_for_update().exists():
             raise Refused(GONE)
-        assessing.finish(assessment, analysis, version, result)
+        assessing.finish(assessment, analysis)
         run.leads_to(assessment.get_absolute_url())

@@ -7,7 +7,6 @@ from statistics import fmean, stdev
 
 from accounts.models import Project
 from annotation.queries.groups import groupings, groups_of
-from engine.recordings.results import GAZE_FEATURES, SPEECH_FEATURES
 from recordings.queries import Line
 
 UNKNOWN = "unknown"
@@ -68,15 +67,9 @@ def _group(name: str, lines: Sequence[Line]) -> GroupQuality:
         len(lines),
         mean("recognition_confidence"),
         mean("corrected_words"),
-        _mean([_unmeasurable(line) for line in lines]),
+        _mean([1 - line.found / line.expected for line in lines]),
         mean("face_found"),
     )
-
-
-def _unmeasurable(line: Line) -> float:
-    """The share of its features that are null. Sound alone is not expected to show a gaze."""
-    expected = SPEECH_FEATURES + (GAZE_FEATURES if line.has_picture else ())
-    return fmean((line.features or {}).get(name) is None for name in expected)
 
 
 def _mean(values: Sequence[float]) -> Mean:

@@ -9,7 +9,7 @@ from annotation.queries.sight import Sight
 from catalog.bulk import chunks
 from catalog.erased import is_erased
 from catalog.models import Extraction, Item, Recording
-from engine.recordings.results import Analysis
+from engine.recordings.results import FEATURES, SPEECH_FEATURES, Analysis
 from jobs.models import Job
 
 STATES = {
@@ -77,7 +77,12 @@ class Line:
     def state(self) -> str:
         if self.features is None:
             return "hidden" if self.hidden else "failed" if self.problem else "waiting"
-        return "partial" if None in self.features.values() else "measured"
+        return "partial" if self.found < self.expected else "measured"
+
+    @property
+    def expected(self) -> int:
+        """Sound alone is not expected to show a gaze."""
+        return len(FEATURES if self.has_picture else SPEECH_FEATURES)
 
     @property
     def state_name(self) -> str:

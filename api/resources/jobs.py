@@ -80,7 +80,7 @@ class JobView(Resource):
 class CancelView(Resource):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, pk: int) -> Response:
-        """Stop a job. It stores nothing."""
+        """Stop a job. It leaves nothing half done."""
         actions.cancel(self.load(Job, pk, Permission.ADMINISTER), actor=request.user)
         return Response(JobSerializer(Job.objects.get(pk=pk)).data)
 

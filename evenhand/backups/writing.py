@@ -11,7 +11,7 @@ from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -23,6 +23,7 @@ from django.utils.duration import duration_iso_string
 from engine.errors import BadInput
 from evenhand import schema
 from evenhand.backups.contents import FORMAT, MANIFEST, MAX_ROW_BYTES, columns, stored_files, tables
+from recordings.files import KEPT
 
 
 @contextmanager
@@ -68,7 +69,9 @@ def _write_files(archive: ZipFile) -> Iterator[str]:
         except FileNotFoundError:
             # It was erased after it was listed.
             continue
-        with source, archive.open(f"files/{name}", "w", force_zip64=True) as member:
+        # Recordings are compressed already, and are most of a backup that has them.
+        entry = ZipInfo(f"files/{name}") if name.startswith(f"{KEPT}/") else f"files/{name}"
+        with source, archive.open(entry, "w", force_zip64=True) as member:
             shutil.copyfileobj(source, member, 1 << 20)
         yield name
 

@@ -70,7 +70,7 @@ def assess(
     return assessment
 
 
-def answer(assessment: Assessment, analysis: Analysis) -> tuple[ModelVersion, dict[str, Any]]:
+def _answer(assessment: Assessment, analysis: Analysis) -> tuple[ModelVersion, dict[str, Any]]:
     """The live model's answer, with each feature's value, feedback and contribution, the strongest first."""
     question, values, reasons = assessment.question, analysis.features, analysis.reasons
     version = assessor(question)
@@ -105,14 +105,15 @@ def answer(assessment: Assessment, analysis: Analysis) -> tuple[ModelVersion, di
     }
 
 
-def finish(assessment: Assessment, analysis: Analysis, version: ModelVersion, result: dict[str, Any]) -> None:
-    """Call it in the job's last transaction."""
+def finish(assessment: Assessment, analysis: Analysis) -> None:
+    """Call it in the job's last transaction, so that the answer is counted once."""
+    version, result = _answer(assessment, analysis)
     project, item = locked(assessment.project), None
     if assessment.consent:
         recording = queries.kept_in(project).filter(sha256=assessment.sha256).first()
         if recording is None:
-            fields = {name: getattr(assessment, name) for name in ("name", "file", "consent", *files.FACTS)}
-            recording = keep(project, groups={}, **fields)
+            fields = {name: getattr(assessment, name) for name in ("file", "consent", *files.FACTS)}
+            [recording] = keep(project, [(assessment.name, {}, fields)])
             measuring.store(recording, analysis)
             Assessment.objects.filter(pk=assessment.pk).update(file="")
             summary = f"Kept an assessed recording, with its consent basis. Items: {recording.item_id}."
@@ -137,7 +138,7 @@ def forget(assessments: QuerySet[Assessment]) -> None:
 
 
 def sweep() -> None:
-    """A job that was cancelled or killed cannot clear up after itself."""
+    """Clear up after jobs that failed or were stopped, and forget old results."""
     if ended := [
         *Assessment.objects.exclude(file="").exclude(job__state__in=ACTIVE).values_list("pk", flat=True)
     ]:

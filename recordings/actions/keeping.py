@@ -15,11 +15,22 @@ from recordings.models import Arrival
 from recordings.queries import kept_in
 
 
-def keep(project: Project, *, name: str, groups: dict[str, str], sha256: str, **fields: Any) -> Recording:
-    """A new item. Its text, which is all that a rater reads of it, says nothing of the file's name."""
-    entry = Entry(name, f"Recording {sha256[:10]}", name, groups)
-    draft = draft_item(entry, Purpose.TRAINING)._replace(kind=Item.Kind.RECORDING.value)
-    return Recording.objects.create(item_id=store_items(project, {0: draft})[0], sha256=sha256, **fields)
+def keep(project: Project, new: Sequence[tuple[str, dict[str, str], dict[str, Any]]]) -> list[Recording]:
+    """New items, each from its file's name, its groups and its Recording's fields.
+
+    An item's text, which is all that a rater reads of it, says nothing of the name.
+    """
+    entries = (
+        Entry(name, f"Recording {fields['sha256'][:10]}", name, groups) for name, groups, fields in new
+    )
+    drafts = [
+        draft_item(entry, Purpose.TRAINING)._replace(kind=Item.Kind.RECORDING.value) for entry in entries
+    ]
+    ids = store_items(project, dict(enumerate(drafts)))
+    items = Item.objects.in_bulk(ids.values())
+    return Recording.objects.bulk_create(
+        Recording(item=items[ids[row]], **fields) for row, (_, _, fields) in enumerate(new)
+    )
 
 
 class Pairing:
@@ -43,17 +54,18 @@ class Pairing:
 
     def take(self, arrivals: Sequence[Arrival], usual_consent: str) -> None:
         claims = Counter(row for row, _ in {(self.row_of(a.name), a.facts["sha256"]) for a in arrivals})
-        unlisted = []
+        here = kept_in(self.project).filter(sha256__in=[each.facts["sha256"] for each in arrivals])
+        known = {recording.sha256: recording.item for recording in here}
+        fresh: dict[str, tuple[Arrival, int | None, str]] = {}
+        copies = []
         # Of two copies, the one that the table names comes first.
         for arrival in sorted(arrivals, key=lambda each: self.row_of(each.name) is None):
-            row = self.row_of(arrival.name)
-            entry = self.entry(row)
-            consent = self.table.consents.get(entry.id, usual_consent)
-            recording = kept_in(self.project).filter(sha256=arrival.facts["sha256"]).first()
+            row, sha256 = self.row_of(arrival.name), arrival.facts["sha256"]
+            consent = self.table.consents.get(self.entry(row).id, usual_consent)
             if row is not None and claims[row] > 1:
                 self.refuse(arrival, "Another file fits the same row of the table. Rename one, and its row.")
-            elif recording:
-                self.again(recording.item, row, arrival.name)
+            elif sha256 in known or sha256 in fresh:
+                copies.append((sha256, row, arrival.name))
             elif is_withheld(consent):
                 self.refuse(arrival, f"Its consent is given as “{consent}”, so it was not kept.")
             elif not consent:
@@ -62,15 +74,25 @@ class Pairing:
                     'column "consent".'
                 )
             else:
-                fields = {"file": arrival.file, "consent": consent, **arrival.facts}
-                item = keep(self.project, name=arrival.name, groups=entry.groups, **fields).item
-                # The file is the recording's from here on.
-                Arrival.objects.filter(pk=arrival.pk).delete()
-                self.items[item.pk] = item, row
-                self.new.append(item.pk)
-                unlisted += [arrival.name] * (row is None and bool(self.rows))
-        if unlisted:
+                fresh[sha256] = arrival, row, consent
+        known |= self.store(list(fresh.values()))
+        for sha256, row, name in copies:
+            self.again(known[sha256], row, name)
+
+    def store(self, fresh: Sequence[tuple[Arrival, int | None, str]]) -> dict[str, Item]:
+        new = [
+            (each.name, self.entry(row).groups, {"file": each.file, "consent": consent, **each.facts})
+            for each, row, consent in fresh
+        ]
+        recordings = keep(self.project, new)
+        # The files are the recordings' from here on.
+        Arrival.objects.filter(pk__in=[each.pk for each, _, _ in fresh]).delete()
+        for recording, (_, row, _) in zip(recordings, fresh, strict=True):
+            self.items[recording.item_id] = recording.item, row
+            self.new.append(recording.item_id)
+        if self.rows and (unlisted := [each.name for each, row, _ in fresh if row is None]):
             self.warnings.append(f"These have no row in the table, so no groups: {listed(unlisted)}.")
+        return {recording.sha256: recording.item for recording in recordings}
 
     def refuse(self, arrival: Arrival, problem: str) -> None:
         self.refused.append((arrival.name, problem))

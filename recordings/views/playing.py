@@ -13,7 +13,7 @@ from accounts.models import Project
 from accounts.pages import Request, bind, load
 from accounts.permissions import Permission
 from annotation.queries.groups import groups_of
-from catalog.models import Item
+from catalog.models import Item, Question
 from engine.errors import BadInput
 from engine.recordings.extract import installed
 from engine.recordings.results import Analysis
@@ -21,6 +21,7 @@ from recordings import quality, queries, timeline
 from recordings.actions import measuring
 from recordings.forms import TranscriptForm
 from recordings.streaming import stream
+from retraining.kinds import kind_of
 
 
 @require_safe
@@ -44,9 +45,13 @@ def recordings(request: Request, pk: int) -> HttpResponse:
         "job": jobs.filter(state="running").first() or jobs.last(),
         "unmeasured": queries.unmeasured(project).exists(),
         "installed": installed(),
-        "questions": project.questions.order_by("name"),
+        "questions": [each for each in project.questions.order_by("name") if _takes_recordings(each)],
     }
     return render(request, "recordings/list.html", context)
+
+
+def _takes_recordings(question: Question) -> bool:
+    return not question.gates.exists() or kind_of(question) == Item.Kind.RECORDING
 
 
 @require_POST

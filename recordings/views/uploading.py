@@ -74,6 +74,9 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
             form.add_error(None, str(refusal))
         else:
             return _report(request, added)
+    if "table" in request.FILES:
+        # A browser forgets the file, and groups cannot be added to a recording later.
+        form.fields["table"].widget.attrs["required"] = True
     context = {
         "form": form,
         "question": question,
@@ -88,7 +91,7 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
 
 def _report(request: Request, added: adding.Added) -> HttpResponse:
     if added.items:
-        messages.success(request, added.summary)
+        messages.success(request, added.summary + " Their features are being extracted." * bool(added.job))
     for name, problem in added.refused:
         messages.error(request, f"{name} was not added. {problem}")
     for warning in added.warnings:

@@ -12,7 +12,7 @@ const ticked = () => form.querySelectorAll("[name=arrivals]:checked").length;
 function review() {
   const about = document.getElementById("about-table");
   about.hidden = !table.files.length && !document.querySelector(".notice.error, .errorlist");
-  consent.required = !table.files.length;
+  consent.required = recordings.files.length > 0 && !table.files.length;
   const many = recordings.files.length + ticked() > mostFiles;
   recordings.setCustomValidity(many ? `One upload takes at most ${mostFiles} files. Send them in parts.` : "");
 }
@@ -20,12 +20,13 @@ form.addEventListener("change", review);
 review();
 
 async function sendAll(files) {
-  const total = files.reduce((sum, file) => sum + file.size, 0) || 1;
+  const size = (file) => (file.size > mostBytes ? 0 : file.size);
+  const total = files.reduce((sum, file) => sum + size(file), 0) || 1;
   const shares = new Map(files.map((file) => [file, Number(answers.has(file))]));
   const waiting = files.filter((file) => !answers.has(file));
   let broken = "";
   const report = () => {
-    const bytes = files.reduce((sum, file) => sum + file.size * shares.get(file), 0);
+    const bytes = files.reduce((sum, file) => sum + size(file) * shares.get(file), 0);
     const done = files.filter((file) => answers.has(file)).length;
     show(bytes / total, `${done} of ${files.length} checked, ${megabytes(bytes)} of ${megabytes(total)} MB sent`);
   };

@@ -28,7 +28,7 @@ def _recording(question):
     """The demo has none."""
     arrival = arrived(question.project, players.member(Role.ADMIN), "tone.wav", 0)
     fields = {"file": arrival.file, "consent": CONSENT, **arrival.facts}
-    recording = keeping.keep(question.project, name=arrival.name, groups={}, **fields)
+    [recording] = keeping.keep(question.project, [(arrival.name, {}, fields)])
     measuring.store(recording, spoken())
     return recording.item
 
