@@ -22,8 +22,8 @@ class PasteForm(forms.Form):
 
 
 class RowForm(forms.Form):
-    def __init__(self, *args: Any, question: Question, number: int, **kwargs: Any) -> None:
-        super().__init__(*args, prefix=str(number), **kwargs)
+    def __init__(self, *, question: Question, number: int, **kwargs: Any) -> None:
+        super().__init__(prefix=str(number), **kwargs)
         cells = [("dimension", "Dimension", LONGEST_NAME)]
         cells += [(f"level-{index}", name, LONGEST_CELL) for index, name in question.choices]
         for key, label, longest in cells:
@@ -51,7 +51,7 @@ def typed(question: Question, posted: QueryDict) -> list[Dimension]:
     """The grid as it was sent, after any press of a row's buttons."""
     rows: list[Dimension] = []
     for at in range(MOST_DIMENSIONS + 1):
-        form = RowForm(posted, question=question, number=at)
+        form = RowForm(data=posted, question=question, number=at)
         form.full_clean()
         cells = {name: form.cleaned_data.get(name, "") for name in form.fields}
         if posted.get("remove") != str(at):

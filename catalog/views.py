@@ -69,6 +69,7 @@ def guideline(request: Request, pk: int) -> HttpResponse:
         request,
         bind(request, GuidelineForm, initial={"guideline": question.guideline.text}),
         save,
+        "catalog/guideline.html",
         question=question,
         title="Revise the guideline",
         lead="Earlier versions are kept, and each label records the one that its rater saw.",

@@ -6,10 +6,12 @@ from annotation.actions.rulings import rule
 from annotation.queries.answers import TIED, revision, settled
 from catalog.actions import choose_consensus
 from catalog.models import Item
-from tests.cast import signed_in
+from retraining.actions.training import freeze
+from tests.cast import finish_jobs, signed_in
 from tests.desk import nameless
 from tests.program import Program
 from tests.rated import by_number, queued, ratings, scale
+from tests.tables import upload_rows
 
 # Twelve simulated raters. The last four always say Medium, so Dawid-Skene learns to ignore them.
 PLAIN = [[level] * 8 + [1] * 4 for level in (0, 1, 2)] * 20
@@ -92,3 +94,19 @@ def test_no_consensus_is_shown_to_someone_who_may_yet_rate_the_item(cast, gate):
     assert len(shown) == 62 and item.pk not in shown
     for part in ("consensus", "reliability"):
         program.get(f"batches/{again.pk}/{part}", 409)
+
+
+def test_a_dataset_is_frozen_by_the_rule_of_its_day(cast):
+    question = scale(cast)
+    split, plain = [[0, 0, 0, 1, 1, 2, 2]] * 5, [[level] * 7 for level in (0, 1, 2)] * 20
+    rows = [(item, text.split()[1], *label) for item, text, *label in ratings(question, split + plain)]
+    columns = {"id": "item", "size": "number", "rater": "rater", "label": "label"}
+    upload_rows(cast, question, rows, list(columns), columns)
+    frozen = []
+    for each in ("majority", "median"):
+        choose_consensus(question, each, actor=cast.manager)
+        freeze(question, actor=cast.admin)
+        finish_jobs()
+        frozen.append(question.datasets.filter(kind="training").latest("pk"))
+    split_rows = {"item__source_id__in": [f"i{number}" for number in range(5)]}
+    assert [{row.answer for row in dataset.rows.filter(**split_rows)} for dataset in frozen] == [{0}, {1}]

@@ -94,3 +94,16 @@ def test_a_terminal_without_accents_still_gets_the_report(run, monkeypatch):
     monkeypatch.setattr(sys, "stdout", terminal)
     assert run(AGREED.replace(",a,", ",Zoë,"))[0] == 0
     assert b"Zo?" in terminal.buffer.getvalue()
+
+
+def test_a_consensus_comes_with_reliability_and_an_unused_level_with_a_warning(run):
+    rows = AGREED + "".join(f"{n},d,high\n" for n in range(60))
+    _, out, err = run(rows, "--order", "low,mid,high", "--consensus", "out.csv", "--json")
+    assert json.loads(out)["reliability"][-1] == {
+        "rater": "d",
+        "labels": 60,
+        "shared": 60,
+        "agreement": 0.5,
+        "lean": 1,
+    }
+    assert 'skewed: "mid" has 0%' in err
