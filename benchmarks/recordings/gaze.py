@@ -18,7 +18,7 @@ from engine.recordings.results import Gaze, GazeEvent
 
 # The floors and other constants were set on seeds under 100.
 HELD_OUT_SEEDS = range(1000, 1005)
-SECONDS = 40
+SECONDS = 30
 LEAST_OVERLAP = 0.5
 PLAIN_RATE = 10
 

@@ -112,10 +112,11 @@ def add_track(
     """Add a VP8 track as a browser would record it. The packets are made as they are taken, to be muxed."""
     stream = container.add_stream("libvpx", RATE, {"deadline": "realtime", "cpu-used": "-12"})
     assert isinstance(stream, av.VideoStream)
-    stream.width, stream.height, stream.bit_rate = *size, 1_000_000
-    stream.codec_context.time_base = Fraction(1, 1000)
+    codec = stream.codec_context
+    codec.width, codec.height, codec.bit_rate = *size, 1_000_000
+    codec.time_base = Fraction(1, 1000)
     # Its threads wait by spinning, which takes minutes on a busy machine.
-    stream.codec_context.thread_count = 1
+    codec.thread_count = 1
 
     def packets() -> Iterator[av.Packet]:
         for seconds, picture in timed:

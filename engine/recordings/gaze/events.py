@@ -9,14 +9,18 @@ from engine.recordings.results import GAZE_FEATURES, GazeEvent
 LEAST_SECONDS = 0.3
 DEVIATIONS = 3.5
 # The least limits of the five `signals`, for a speaker who hardly moves.
-FLOORS = np.array([10.0, 7.0, 10.0, 7.0, 0.07])
+FLOORS = np.array([8.0, 7.0, 10.0, 7.0, 0.07])
 DIRECTIONS = (("left", "right"), ("up", "down"), ("away", "towards"))
 # What a degree across (first row) or down can add, in error, to each signal.
-CROSSTALK = np.array([[0, 0.4, 0, 0.25, 0.003], [0.25, 0, 0.25, 0, 0.003]])
-# A look that wavers at the limit is one event until it falls under this share of the limit.
+CROSSTALK = np.array([[0, 0.25, 0, 0.25, 0.003], [0.25, 0, 0.25, 0, 0.003]])
+# An iris's height counts for less as the head turns aside, and for nothing from this many degrees.
+ASIDE_DEGREES = 25
+# A look that wavers is one event until it stays under this share of the limit for LEAST_SECONDS.
 RELEASE = 0.7
-# Eyes are shut under this share of their usual opening, and the lids mislead for a moment either side.
-SHUT = 0.55
+# Shares of the eyes' usual opening. Lids that stay lowered for longer than a blink are looking down.
+SHUT, LOWERED = 0.4, 0.7
+BLINK_SECONDS = 0.5
+# The lids mislead for a moment either side of a blink.
 LID_SECONDS = 0.1
 # Containers round their times to the millisecond.
 ROUNDING = 0.002
@@ -40,6 +44,7 @@ def find_events(edges: np.ndarray, readings: np.ndarray) -> tuple[GazeEvent, ...
     weights = np.diff(edges)
     moved = readings - _median(readings[seen], weights[seen])
     moved[:, 2:4] = _bridged(moved[:, 2:4], _blinking(edges, readings[:, 5], seen))
+    moved[:, 3] *= np.clip(1 - (moved[:, 0] / ASIDE_DEGREES) ** 2, 0, 1)
     moved = signals(moved)
     moved -= _median(moved[seen], weights[seen])
     error = np.abs(_stronger(moved)[:, :2]) @ CROSSTALK
@@ -73,9 +78,11 @@ def _runs(flags: np.ndarray) -> np.ndarray:
 
 def _blinking(edges: np.ndarray, openness: np.ndarray, seen: np.ndarray) -> np.ndarray:
     blinking = np.zeros_like(seen)
-    for first, after in _runs(openness < SHUT * _median(openness[seen], np.diff(edges)[seen])):
-        start, end = np.searchsorted(edges, [edges[first] - LID_SECONDS, edges[after] + LID_SECONDS])
-        blinking[start:end] = True
+    usual = _median(openness[seen], np.diff(edges)[seen])
+    for share, longest in ((SHUT, np.inf), (LOWERED, BLINK_SECONDS)):
+        for start, end in edges[_runs(openness < share * usual)]:
+            if end - start <= longest:
+                blinking[slice(*np.searchsorted(edges, [start - LID_SECONDS, end + LID_SECONDS]))] = True
     return blinking & seen
 
 
@@ -89,7 +96,10 @@ def _bridged(values: np.ndarray, unknown: np.ndarray) -> np.ndarray:
 
 
 def _excursions(edges: np.ndarray, score: np.ndarray) -> Iterator[tuple[float, float]]:
-    for first, after in _runs(score > RELEASE):
+    held = score > RELEASE
+    for first, after in _runs(~held):
+        held[first:after] = edges[after] - edges[first] < LEAST_SECONDS - ROUNDING
+    for first, after in _runs(held):
         beyond = edges[first + _runs(score[first:after] > 1)]
         if np.any(np.diff(beyond) >= LEAST_SECONDS - ROUNDING):
             yield float(beyond[0, 0]), float(beyond[-1, 1])

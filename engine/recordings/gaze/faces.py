@@ -11,6 +11,10 @@ from engine.recordings.gaze.networks import EYE_MARGIN, Mesh, Networks, Square
 # The mesh leans towards the square that it is given, so it is fitted again until the two agree.
 SETTLED = 0.08
 MOST_FITS = 3
+# After a jump it may settle, sure of itself, on part of the face. So the detector checks any real movement.
+MOVED = 0.03
+AGREED = 0.1
+SURROUNDINGS = 2.2
 MOST_CANDIDATES = 6
 # Landmarks that speech and expression leave in place, as pairs across the face and down it.
 LEFT, RIGHT = [33, 133, 127, 234, 162, 21, 54, 116], [263, 362, 356, 454, 389, 251, 284, 345]
@@ -50,8 +54,22 @@ class Sighting:
 NOTHING = Reading(*[np.nan] * len(Reading._fields))
 
 
-def follow(networks: Networks, picture: Image.Image, square: Square) -> Mesh | None:
-    """The face in or near `square`."""
+def follow(networks: Networks, picture: Image.Image, square: Square, check: bool = False) -> Mesh | None:
+    """The face that was last in `square`."""
+    mesh = networks.mesh(picture, square)
+    if mesh is None:
+        return None
+    moved = mesh.square.offset(square)
+    if moved < MOVED and not check:
+        return mesh
+    around = networks.detect(picture, Square(square.centre, SURROUNDINGS * square.across))
+    near = min(around, key=lambda each: abs(each.centre - square.centre), default=None)
+    if near and abs(near.centre - mesh.square.centre) > AGREED * near.side:
+        return _fit(networks, picture, near)
+    return mesh if moved < SETTLED else _fit(networks, picture, near or mesh.square)
+
+
+def _fit(networks: Networks, picture: Image.Image, square: Square) -> Mesh | None:
     for _ in range(MOST_FITS):
         mesh = networks.mesh(picture, square)
         if mesh is None:
@@ -70,7 +88,7 @@ def find(networks: Networks, picture: Image.Image, known: Mesh | None = None) ->
         for square in networks.detect(picture, view):
             if len(tried) < MOST_CANDIDATES and not any(other.holds(square) for other in tried):
                 tried.append(square)
-                mesh = follow(networks, picture, square)
+                mesh = _fit(networks, picture, square)
                 if mesh and not any(face.square.holds(mesh.square) for face in faces):
                     faces.append(mesh)
     return sorted(faces, key=lambda face: -face.square.side)

@@ -135,9 +135,9 @@ class Tracker:
 
     def _read(self, frame: _Frame, near: Sighting | None) -> None:
         picture, mesh = self._picture(frame.source), None
-        if near:
-            mesh = faces.follow(self._networks, picture, near.mesh.square)
         due = frame.seconds - self._counted_at >= COUNT_FACES_SECONDS
+        if near:
+            mesh = faces.follow(self._networks, picture, near.mesh.square, check=due)
         if due or not mesh:
             found = faces.find(self._networks, picture, known=mesh)
             found = [face for face in found if face.square.side >= BACKGROUND * found[0].square.side]
@@ -162,7 +162,7 @@ def _differ(one: Sighting | None, other: Sighting | None, limits: np.ndarray) ->
         return one is not other
     change = events.signals(np.subtract(one.reading, other.reading))
     narrower, wider = sorted([one.reading.openness, other.reading.openness])
-    return narrower < events.SHUT * wider or bool(np.any(np.abs(change) > CHANGE * limits))
+    return narrower < events.LOWERED * wider or bool(np.any(np.abs(change) > CHANGE * limits))
 
 
 def _why_not(found: float, crowded: float, seconds: float) -> str:
