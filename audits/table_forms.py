@@ -63,12 +63,13 @@ class ColumnsForm(forms.Form):
             self.fields[f"source-{at}"] = forms.ChoiceField(
                 label=f"Source of {column}", choices=sources, required=False
             )
-            if cuts:
+            if cuts is not None:
                 self.fields[f"cuts-{at}"] = forms.CharField(
                     label=f"Cut {column} into bands at",
                     required=False,
                     max_length=200,
                     initial=", ".join(f"{cut:g}" for cut in cuts),
+                    help_text="Such as 35, or 25, 45. If empty, each number is a group.",
                 )
 
     def groups(self) -> list[dict[str, Any]]:

@@ -26,15 +26,19 @@ def conclude(audit: Audit) -> None:
 
 
 def open_findings(audit: Audit) -> None:
-    for dimension, result in audit.report["dimensions"].items():
-        if result["verdict"] == Verdict.DISPARITY:
-            finding, created = audit.subject.findings.update_or_create(
-                kind=audit.kind, dimension=dimension, defaults={"audit": audit}
-            )
-            if created:
-                record(None, "finding.opened", finding, f"{finding}: {result['headline']}")
-            elif finding.table_id and finding.state == Finding.State.RESOLVED:
-                _settle(finding, mended=False)
+    results = audit.report["dimensions"]
+    found = [name for name, result in results.items() if result["verdict"] == Verdict.DISPARITY]
+    for dimension in found:
+        # An intersection repeats a disparity in one of its parts, which is one decision.
+        if results[dimension].get("crossed") and set(audit.report["made_of"][dimension]) & set(found):
+            continue
+        finding, created = audit.subject.findings.update_or_create(
+            kind=audit.kind, dimension=dimension, defaults={"audit": audit}
+        )
+        if created:
+            record(None, "finding.opened", finding, f"{finding}: {results[dimension]['headline']}")
+        elif finding.table_id and finding.state == Finding.State.RESOLVED:
+            _settle(finding, mended=False)
 
 
 def reconcile(question: Question) -> None:

@@ -1,6 +1,7 @@
 """A table of any model's predictions: guessing what its columns hold, and reducing it to counts."""
 
 import math
+import random
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ MOST_ATTRIBUTES = 6
 LONGEST_NAME = 100
 # A numeric group with more values than this is offered in bands.
 FEW_VALUES = 10
+# Guesses rest on this many rows, so that the page comes back at once.
+SAMPLE = 2_000
 TRUTH = [
     "truth",
     "true",
@@ -61,12 +64,12 @@ SCALES = (
 
 @dataclass(frozen=True)
 class Guess:
-    """`candidates` has each column that could hold groups, with cuts if it seems to need them."""
+    """`candidates` has each column that could hold groups. A numeric one has cuts, if only an empty list."""
 
     truth: str
     prediction: str
     groups: list[str]
-    candidates: dict[str, list[float]]
+    candidates: dict[str, list[float] | None]
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,9 @@ class Counts:
 
 def guess(grid: Grid) -> Guess:
     """By the columns' names, or else by which two hold the same few values."""
-    held = {name: {cell(value) for value in set(_plain(rows))} - {""} for name, rows in grid.columns.items()}
+    sampled = random.Random(0).sample(range(len(grid.where)), min(len(grid.where), SAMPLE))
+    columns = {name: _plain([rows[at] for at in sampled]) for name, rows in grid.columns.items()}
+    held = {name: {cell(value) for value in set(rows)} - {""} for name, rows in columns.items()}
     few = [name for name, values in held.items() if 0 < len(values) <= MAX_LEVELS]
     prediction = _named(few, PREDICTION)
     truth = _named([name for name in few if name != prediction], TRUTH)
@@ -99,13 +104,13 @@ def guess(grid: Grid) -> Guess:
         if held[first] == held[second] and {truth, prediction} <= {"", first, second}:
             truth = truth or (second if prediction == first else first)
             prediction = prediction or (first if truth == second else second)
-    candidates: dict[str, list[float]] = {}
+    candidates: dict[str, list[float] | None] = {}
     for name, values in held.items():
-        if len(values) > FEW_VALUES and all(number(value) is not None for value in values):
-            known = [n for n in map(number, grid.columns[name]) if n is not None and not math.isnan(n)]
-            candidates[name] = [median_high(known)]
+        if len(values) > 2 and all(number(value) is not None for value in values):
+            known = [n for n in map(number, columns[name]) if n is not None and not math.isnan(n)]
+            candidates[name] = [median_high(known)] if len(values) > FEW_VALUES else []
         elif 0 < len(values) <= MAX_GROUPS:
-            candidates[name] = []
+            candidates[name] = None
     return Guess(truth, prediction, [name for name in groups if name in candidates], candidates)
 
 

@@ -207,7 +207,7 @@ def _record(audit: Stored) -> Iterator[Block]:
     if "sources" in audit:
         yield _say("h2", "Where the data came from")
         yield table(
-            ["Used for", "Batch", "Texts", "Raters", "Kappa, at each check of the gate"],
+            ["Used for", "Batch", "Items", "Raters", "Kappa, at each check of the gate"],
             (
                 [source["use"], source["name"], f"{source['texts']:,}", _raters(source), _kappas(source)]
                 for source in audit["sources"]
@@ -234,7 +234,7 @@ def _raters(source: Stored) -> str:
 
 def _kappas(source: Stored) -> str:
     checks = (
-        f"{fixed(each['kappa'], 3)} on {each['items']:,} texts, {each['on']}: {each['gate']}"
+        f"{fixed(each['kappa'], 3)} on {each['items']:,} items, {each['on']}: {each['gate']}"
         for each in source["attempts"]
     )
     return "; ".join(checks) or "Not checked"

@@ -16,7 +16,7 @@ MEASURES = {
     "equalised_odds": "Equalised odds",
 }
 ACCURACY_CAPTION = (
-    "How often the model gives the right answer, with 90% intervals. The shaded band is the interval for all "
+    "How often the model gives the right answer, with 90% intervals. The mark and its band are for all "
     "rows together. A hollow dot marks a group that is served worse than another, by more than chance."
 )
 METHOD = (
@@ -78,7 +78,8 @@ def dimension(report: Stored, name: str) -> dict[str, Any]:
     # With two levels, absolute error is only the other side of accuracy.
     repeats = len(report["levels"]) == 2 and report["margins"]["mae"] >= report["margins"]["accuracy"]
     gaps = [gap for gap in result["gaps"] if not (repeats and gap["metric"] == "mae")]
-    worst = result["worst"] if result["worst"] in gaps else None
+    worst = _quoting(result["worst"]) if result["worst"] in gaps else None
+    drawn = list(map(_quoting, gaps))
     return {
         **result,
         "name": name,
@@ -88,9 +89,9 @@ def dimension(report: Stored, name: str) -> dict[str, Any]:
             if (source := report["sources"].get(part))
         ),
         "unknowns": f"Rows of unknown group: {result['unknown']:,} of {report['scored']:,}.",
-        "accuracy": _accuracy(groups, report["overall"]["accuracy"]["interval"], gaps),
-        "widest": gaps and plots.widest({"gaps": gaps, "worst": worst}),
-        "every": len(groups) > 2 and len(gaps) <= MOST_GAPS and plots.forest(gaps),
+        "accuracy": _accuracy(groups, report["overall"]["accuracy"], gaps),
+        "widest": gaps and plots.widest({"gaps": drawn, "worst": worst}),
+        "every": len(groups) > 2 and len(gaps) <= MOST_GAPS and plots.forest(drawn),
         "errors": _errors(groups),
         "selection": _selection(groups, result["reference"]),
         "notes": [f"{group}: {each['reason']}" for group, each in groups if each["reason"]],
@@ -100,6 +101,11 @@ def dimension(report: Stored, name: str) -> dict[str, Any]:
     }
 
 
+def _quoting(gap: Stored) -> Stored:
+    """Groups' names are people's own, and “35 and over over under 35” cannot be read."""
+    return {**gap, "high": f"“{gap['high']}”", "low": f"“{gap['low']}”"}
+
+
 def worse_off(gap: Stored) -> str:
     return gap["high" if gap["metric"] == "mae" else "low"]
 
@@ -107,15 +113,17 @@ def worse_off(gap: Stored) -> str:
 def fairness(found: Stored) -> str:
     if (gap := found["gap"]) is None:
         return f"Undefined. {found['reason']}"
-    return (
-        f"{points(gap['estimate'])} points of {RATES[gap['metric']]} from {found['level']} up "
-        f"({' to '.join(map(points, gap['interval']))}), {gap['high']} over {gap['low']}"
-        f"{'' if gap['differs'] else ', which may be chance'}. {found['reason']}"
-    ).rstrip()
+    doubt = "" if gap["differs"] else "As the largest of several, or on so few rows, it may be chance."
+    size = (
+        f"{points(gap['estimate'])} points ({' to '.join(map(points, gap['interval']))}) of "
+        f"{RATES[gap['metric']]} from {found['level']} up: “{gap['high']}” over “{gap['low']}”."
+    )
+    return " ".join(filter(None, [size, doubt, found["reason"]]))
 
 
-def _accuracy(groups: list[tuple[str, Stored]], overall: list[float], gaps: list[Stored]) -> dict[str, Any]:
-    ends = [*overall, *(end for _, each in groups for end in each["accuracy"]["interval"])]
+def _accuracy(groups: list[tuple[str, Stored]], overall: Stored, gaps: list[Stored]) -> dict[str, Any]:
+    low, high = overall["interval"]
+    ends = [low, high, *(end for _, each in groups for end in each["accuracy"]["interval"])]
     scale = max(min(ends) - 0.05, 0), min(max(ends) + 0.05, 1)
     behind = {worse_off(gap) for gap in gaps if gap["differs"] and gap["metric"] != "selection_rate"}
     rows = [
@@ -127,8 +135,9 @@ def _accuracy(groups: list[tuple[str, Stored]], overall: list[float], gaps: list
                 each["accuracy"]["estimate"],
                 each["accuracy"]["interval"],
                 scale,
-                (overall[0], overall[1]),
+                (low, high),
                 name not in behind,
+                mark=overall["estimate"],
             ),
         }
         for name, each in groups

@@ -21,7 +21,13 @@ def _place(figure: float, scale: Scale) -> float:
 
 
 def interval_plot(
-    value: float | None, interval: Sequence[float] | None, scale: Scale, band: Scale, good: bool
+    value: float | None,
+    interval: Sequence[float] | None,
+    scale: Scale,
+    band: Scale,
+    good: bool,
+    *,
+    mark: float = 0,
 ) -> dict[str, Any]:
     start, end = (_place(edge, scale) for edge in band)
     return {
@@ -29,7 +35,7 @@ def interval_plot(
         "ends": interval and [_place(edge, scale) for edge in interval],
         "band": start,
         "band_width": round(end - start, 2),
-        "zero": _place(0, scale),
+        "zero": _place(mark, scale),
         "good": good,
     }
 

@@ -1,4 +1,4 @@
-"""The demo's project and its simulated people."""
+"""The demo's projects and its simulated people."""
 
 from django.contrib.auth.hashers import make_password
 from django.core.management import CommandError
@@ -7,12 +7,18 @@ from django.db import transaction
 from accounts.actions.projects import create_project, grant, set_roles
 from accounts.models import Project, Role, User
 from catalog.actions import create_question
-from catalog.models import ModelVersion, Question
+from catalog.models import Comparison, ModelVersion, Question
+from catalog.speaker_confidence import QUESTION
 from evenhand.demo import texts
 from jobs.actions import retry
 from jobs.models import Job
 
 RATERS = ("a", "b", "c")
+SIMULATED = (
+    "These speakers are simulated, so there is no recording: each is a row of numbers. Here, a speaking rate "
+    "over 2.6 with a pause ratio under 0.22 is usually High, and under 2.2 with over 0.28 is usually Low. "
+    "The rest of this guideline, and the rubric, are as they would be for real recordings."
+)
 
 
 def _email(part: str) -> str:
@@ -28,14 +34,24 @@ def role_of(user: User) -> str:
     return user.email.partition("@")[0]
 
 
+def _first_questions() -> list[Question]:
+    projects = Project.objects.filter(is_demo=True).order_by("pk")
+    return [project.questions.earliest("pk") for project in projects]
+
+
 def question() -> Question | None:
-    return Question.objects.filter(project__is_demo=True).order_by("pk").first()
+    return next(iter(_first_questions()), None)
+
+
+def rated_question() -> Question | None:
+    return next(iter(_first_questions()[1:]), None)
 
 
 def told() -> bool:
-    """Whether the story has been played to its end, with the retrained model audited."""
-    retrained = ModelVersion.objects.filter(question__project__is_demo=True, dataset__trial=False)
-    return retrained.exclude(audits=None).exists()
+    """Whether both stories have been played to their end: models trained and audited, methods compared."""
+    trained = ModelVersion.objects.filter(question__project__is_demo=True, dataset__trial=False)
+    audited = trained.exclude(audits=None).values("question__project").distinct().count()
+    return audited == 2 and Comparison.objects.filter(dataset__question__project__is_demo=True).exists()
 
 
 @transaction.atomic
@@ -65,17 +81,20 @@ def assemble() -> User:
         )
 
     admin = hire(Role.ADMIN, "Demo admin")
-    project = create_project("Performance feedback", actor=admin)
-    project.is_demo = True
-    project.save()
-    for role in Role:
-        if role != Role.ADMIN:
-            grant(project, hire(role, f"Demo {role.label.lower()}"), [role])
-    for letter in RATERS:
-        grant(project, hire(letter, f"Simulated rater {letter.upper()}"), [Role.LINGUIST])
-    set_roles(project, admin, [Role.ADMIN], actor=admin)
+    others = [(hire(role, f"Demo {role.label.lower()}"), role) for role in Role if role != Role.ADMIN]
+    others += [(hire(letter, f"Simulated rater {letter.upper()}"), Role.LINGUIST) for letter in RATERS]
+
+    def start(name: str) -> Project:
+        project = create_project(name, actor=admin)
+        project.is_demo = True
+        project.save()
+        for user, role in others:
+            grant(project, user, [role])
+        set_roles(project, admin, [Role.ADMIN], actor=admin)
+        return project
+
     create_question(
-        project,
+        start("Performance feedback"),
         name="Personality",
         prompt="Does this comment on personality?",
         kind=Question.Kind.YES_NO,
@@ -84,4 +103,6 @@ def assemble() -> User:
         guideline=texts.guideline(),
         actor=admin,
     )
+    confidence = QUESTION | {"flagged": [2], "guideline": f"{SIMULATED}\n\n{QUESTION['guideline']}"}
+    create_question(start("Simulated interviews"), **confidence, actor=admin)
     return admin

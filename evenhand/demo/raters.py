@@ -1,4 +1,4 @@
-"""Simulated raters: each gives a sentence's model-made label, and slips at a rate of their own."""
+"""Simulated raters: each gives an item's model-made or simulated label, and slips at a rate of their own."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -14,8 +14,16 @@ from evenhand.demo import cast, texts
 SLIPS = {"a": 0.02, "b": 0.03, "c": 0.03}
 
 
-def _answer(right: int, slips: float, seed: str) -> int:
-    return 1 - right if random.Random(seed).random() < slips else right
+def name(letter: str) -> str:
+    return f"Simulated rater {letter.upper()}"
+
+
+def answer(right: int, levels: int, slips: float, seed: str) -> int:
+    """A slip is to a neighbouring level."""
+    draw = random.Random(seed)
+    if draw.random() >= slips:
+        return right
+    return draw.choice([level for level in (right - 1, right + 1) if 0 <= level < levels])
 
 
 def sheet(sentences: Sequence[tuple[str, int]], slips: Mapping[str, float]) -> Sheet:
@@ -23,9 +31,7 @@ def sheet(sentences: Sequence[tuple[str, int]], slips: Mapping[str, float]) -> S
     return Sheet(
         items=[Entry("", text, f"Row {row + 2}", {}) for row, (text, _) in enumerate(sentences)],
         votes=[
-            Vote(
-                row, f"Simulated rater {rater.upper()}", texts.ANSWERS[_answer(right, rate, rater + text)], ""
-            )
+            Vote(row, name(rater), texts.ANSWERS[answer(right, 2, rate, rater + text)], "")
             for row, (text, right) in enumerate(sentences)
             for rater, rate in slips.items()
         ],
@@ -35,15 +41,17 @@ def sheet(sentences: Sequence[tuple[str, int]], slips: Mapping[str, float]) -> S
 
 
 @transaction.atomic
-def label(gate: Gate, *, leave: int) -> None:
-    """Label a batch through the ordinary queue, but for the last label of `leave` of its items."""
+def label(gate: Gate, answers: Mapping[str, int], *, leave: int) -> None:
+    """Label a batch through the ordinary queue, but for the last label of `leave` of its items.
+
+    `answers` has the right one for each family that the raters know.
+    """
     needed: dict[tuple[int, str], int] = {}
     for key in free_slots(gate.batch_id).order_by("position").values_list("item", "item__family"):
         needed[key] = needed.get(key, 0) + 1
     raters = {letter: cast.member(letter) for letter in SLIPS}
     for place, ((item, family), count) in enumerate(needed.items()):
-        if (right := texts.answers().get(family)) is not None:
+        if (right := answers.get(family)) is not None:
             for letter in list(raters)[: count - (place < leave)]:
-                queue.submit(
-                    gate, item, _answer(right, SLIPS[letter], f"{letter}{item}"), actor=raters[letter]
-                )
+                given = answer(right, len(gate.question.answers), SLIPS[letter], f"{letter}{item}")
+                queue.submit(gate, item, given, actor=raters[letter])

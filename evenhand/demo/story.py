@@ -10,7 +10,7 @@ from annotation.models import Gate, Origin
 from audits.actions.mismatches import send_to_labelling
 from audits.queries import findings
 from catalog.models import Dataset, Purpose, Question
-from evenhand.demo import cast, raters, texts, traffic
+from evenhand.demo import cast, rated, raters, texts, traffic
 from jobs.actions import enqueue, ever_asked
 from jobs.models import ACTIVE, Job
 from jobs.run import Run
@@ -53,7 +53,7 @@ def repair(run: Run, question: Question) -> None:
     with run.finishing():
         first = findings(question).first()
         if first and first.waiting:
-            raters.label(send_to_labelling(first, actor=cast.member(Role.MANAGER)), leave=0)
+            raters.label(send_to_labelling(first, actor=cast.member(Role.MANAGER)), texts.answers(), leave=0)
         training.freeze(question, actor=cast.member(Role.ADMIN))
 
 
@@ -64,10 +64,11 @@ def retrain(run: Run, question: Question) -> None:
         sentences = texts.sentences("training")
         _upload(question, "Winter reviews", Purpose.TRAINING, sentences[FIRST:FRESH], **raters.SLIPS)
         _upload(question, "Agency reviews", Purpose.TRAINING, sentences[FRESH:NOISY], a=0.02, b=0.03, d=0.3)
-        raters.label(
-            _upload(question, "Spring reviews", Purpose.TRAINING, sentences[NOISY:LAST]),
-            leave=LEFT_FOR_THE_VISITOR,
-        )
+        _label(_upload(question, "Spring reviews", Purpose.TRAINING, sentences[NOISY:LAST]))
+
+
+def _label(gate: Gate) -> None:
+    raters.label(gate, texts.answers(), leave=LEFT_FOR_THE_VISITOR)
 
 
 CHAPTERS: dict[str, tuple[str, Callable[[Run, Question], None]]] = {
@@ -75,6 +76,8 @@ CHAPTERS: dict[str, tuple[str, Callable[[Run, Question], None]]] = {
     "repair": ("Demo: label the mismatches", repair),
     "retrain": ("Demo: retrain, and leave work for each role", retrain),
     "traffic": ("Demo: simulate production traffic", traffic.simulate),
+    "rate": ("Demo: bring in simulated speakers and their ratings", rated.rate),
+    "compare": ("Demo: train on the ratings, and compare mitigation methods", rated.compare),
 }
 
 
@@ -83,12 +86,17 @@ def play(run: Run, chapter: str, question_id: int) -> None:
 
 
 def sweep() -> None:
+    """The two projects' stories run side by side."""
+    if question := cast.question():
+        _advance(question, ["begin", "repair", "retrain", "traffic"], _label)
+    if question := cast.rated_question():
+        _advance(question, ["rate", "compare"], rated.label)
+
+
+def _advance(question: Question, chapters: list[str], label: Callable[[Gate], None]) -> None:
     """Start each chapter once all work before it is done; after the last, help with the visitor's batches."""
-    question = cast.question()
-    if question is None:
-        return
     jobs = question.project.jobs
-    if chapter := next((name for name in CHAPTERS if not ever_asked(f"demo:{name}")), None):
+    if chapter := next((name for name in chapters if not ever_asked(f"demo:{name}")), None):
         if not jobs.exclude(state=Job.State.DONE).exists() and _evaluated(question):
             enqueue(
                 "evenhand.demo.story.play",
@@ -104,7 +112,7 @@ def sweep() -> None:
             if not gate.labels.filter(rater__user=cast.member(cast.RATERS[0])).exists():
                 # A batch that is assigned to others, calibrated or asks several questions is left to people.
                 with suppress(Refused):
-                    raters.label(gate, leave=LEFT_FOR_THE_VISITOR)
+                    label(gate)
 
 
 def _evaluated(question: Question) -> bool:

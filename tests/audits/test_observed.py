@@ -66,7 +66,7 @@ def test_a_table_is_uploaded_with_guessed_columns_and_its_disparity_reaches_a_ma
     assert client.post(url, guessed | sources).status_code == 302
     finish_jobs()
 
-    audit, finding = Audit.objects.get(), Finding.objects.get(dimension="Sex")
+    audit, finding = Audit.objects.get(), Finding.objects.get()
     assert (audit.verdict, finding.group) == ("disparity", "F")
     assert audit.report["dimensions"].keys() == {"Sex", "age", "Sex and age"}
     page = read(client, audit.get_absolute_url())
