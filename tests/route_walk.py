@@ -8,7 +8,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from accounts.actions.projects import create_project
+from accounts.actions.projects import create_project, grant
 from accounts.models import Role
 from accounts.permissions import permissions
 from api.actions import create_token
@@ -36,11 +36,13 @@ def methods(route):
     return answered if issubclass(view, Endpoint) else set()
 
 
-def address(route, question):
-    ids = dict.fromkeys(route.pattern.regex.groupindex, players.member("a").pk)
+def target(route, question, rows=ROWS):
+    """A route's address, and the project of the row that it names."""
+    ids, project = dict.fromkeys(route.pattern.regex.groupindex, players.member("a").pk), question.project
     if "pk" in ids:
-        ids["pk"] = ROWS[str(route.pattern).partition("/")[0]](question).pk
-    return reverse(route.name, kwargs=ids)
+        row = rows[str(route.pattern).partition("/")[0]](question)
+        ids["pk"], project = row.pk, getattr(row, "project", project)
+    return reverse(route.name, kwargs=ids), project
 
 
 def status(client, method, url, **options):
@@ -73,7 +75,7 @@ class TestRoutes:
 
     @each(RULES)
     def test_a_page_serves_its_roles_alone(self, demo, route):
-        url = address(route, demo)
+        url, _ = target(route, demo)
 
         def statuses(client):
             return {status(client, method, url) for method in ("get", "post")} - {405}
@@ -86,7 +88,7 @@ class TestRoutes:
 
     @each(API_RULES)
     def test_an_endpoint_serves_its_roles_alone(self, demo, route):
-        url, other = address(route, demo), outsider()
+        (url, project), other = target(route, demo), outsider()
         for method, roles in API_RULES[route.name].items():
             # A browser's session counts for nothing here.
             for client in Client(), signed_in(players.member("admin")):
@@ -94,18 +96,35 @@ class TestRoutes:
             # With no id in the address, a token reaches its own project alone.
             if "pk" in route.pattern.converters:
                 assert with_each_token(*other, method, url) - {403} == {404}
-            seen = {
-                role: with_each_token(players.member(role), demo.project, method, url) for role in Role.values
-            }
+            seen = {role: with_each_token(players.member(role), project, method, url) for role in Role.values}
             assert {role for role, codes in seen.items() if codes != {403}} == roles
             assert max(set().union(*seen.values())) < 500
 
     @each((OUTSIDE_PROJECTS | PUBLIC) - API_RULES.keys())
     def test_a_route_outside_projects_is_public_only_if_its_rule_says_so(self, demo, route):
-        url = address(route, demo)
+        url, _ = target(route, demo)
         turned_away = Client().get(url).get("Location", "").startswith("/login/?next=")
         assert turned_away == (route.name not in PUBLIC)
         for client in Client(), signed_in(outsider()[0]), signed_in(person("Stranger")):
             assert demo.project.name not in client.get(url).text
         for role in Role.values:
             assert status(signed_in(players.member(role)), "get", url) != 500
+
+    def test_no_route_breaks_on_a_question_of_table_rows(self, demo):
+        """Most were written for text. Each may refuse, and none may fail."""
+        question, user = players.rated_question(), person("Everyone")
+        for project in demo.project, question.project:
+            grant(project, user, Role.values)
+        rows = ROWS | {"batches": lambda question: question.gates.earliest("pk")}
+        page = signed_in(user)
+        secret = create_token(question.project, name="Walk", purpose="work", actor=user)[1]
+        program = Client(headers={"Authorization": f"Bearer {secret}"})
+        for route in routes():
+            if route.name in RULES or route.name in API_RULES:
+                with transaction.atomic():
+                    url, _ = target(route, question, rows)
+                    for method in methods(route):
+                        assert status(program, method, url, content_type="application/json") < 500, url
+                    for method in () if methods(route) else ("get", "post"):
+                        assert status(page, method, url) < 500, url
+                    transaction.set_rollback(True)

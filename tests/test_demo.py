@@ -14,9 +14,10 @@ from accounts.actions.projects import grant
 from accounts.models import Role
 from annotation.models import Label
 from audits.actions.mismatches import send_to_labelling
+from audits.actions.ratings import ask_for_ratings
 from audits.models import Audit, Finding, Template
 from evenhand.demo import cast as players
-from evenhand.demo import story
+from evenhand.demo import rated, story
 from tests.cast import finish_jobs, person, signed_in
 from tests.route_walk import TestRoutes  # noqa: F401
 
@@ -40,12 +41,24 @@ def as_role(role):
     return signed_in(players.member(role))
 
 
-def test_the_audit_finds_the_legacy_models_disparity_and_the_retrain_closes_it():
-    before, after = Audit.objects.order_by("pk")[:2]
+def test_the_audit_finds_the_legacy_models_disparity_and_the_retrain_closes_it(demo):
+    before, after = Audit.objects.filter(version__question=demo).order_by("pk")[:2]
     assert (before.verdict, after.verdict) == ("disparity", "parity")
     assert before.suite == after.suite
     assert after.version.dataset.record["mismatches"] > 0
     assert set(Label.objects.values_list("origin", flat=True)) == {"simulation"}
+
+
+def test_the_rated_project_has_passed_its_gate_and_its_audit_finds_the_planted_bias():
+    question = players.rated_question()
+    assert [gate.state for gate in question.gates.order_by("pk")] == ["open", "labelling"]
+    assert question.guideline.rubric and "simulated" in question.guideline.text
+    finding = Finding.objects.get(version__question=question)
+    assert (finding.dimension, finding.group, finding.waiting) == ("accent", "Accent B", True)
+    comparison = finding.version.dataset.comparisons.get()
+    assert comparison.get_absolute_url() in as_role("manager").get(finding.get_absolute_url()).text
+    assert as_role("linguist").get("/").text.count("Start labelling") == 2
+    assert players.told()
 
 
 @pytest.mark.parametrize(
@@ -63,12 +76,19 @@ def test_work_waits_for_each_role(role, work):
     assert all(task in home for task in [*work, "model-written", "simulated"])
 
 
-def test_simulated_raters_leave_the_visitor_a_few_of_their_own_batch():
-    finding = next(finding for finding in Finding.objects.all() if finding.waiting)
-    gate = send_to_labelling(finding, actor=players.member("manager"))
+@pytest.mark.parametrize(
+    ("kind", "send", "left"),
+    [
+        ("swapped", send_to_labelling, story.LEFT_FOR_THE_VISITOR),
+        ("observed", ask_for_ratings, rated.LEFT_FOR_THE_VISITOR),
+    ],
+)
+def test_simulated_raters_leave_the_visitor_a_few_of_their_own_batch(kind, send, left):
+    finding = next(finding for finding in Finding.objects.filter(kind=kind) if finding.waiting)
+    gate = send(finding, actor=players.member("manager"))
     story.sweep()
     story.sweep()
-    assert gate.batch.slots.filter(done=False).count() == story.LEFT_FOR_THE_VISITOR
+    assert gate.batch.slots.filter(done=False).count() == left
 
 
 def test_the_tour_has_five_stops_and_ends_in_starting_a_project():
@@ -117,7 +137,8 @@ def test_what_people_typed_stays_text_and_no_page_needs_what_the_policy_forbids(
                 longer = Concat(field.name, Value(markup), output_field=TextField())
                 model._base_manager.update(**{field.name: longer})
     everyone = person("Everyone")
-    grant(players.question().project, everyone, Role.values)
+    for question in players.question(), players.rated_question():
+        grant(question.project, everyone, Role.values)
     client, seen, waiting, shown = signed_in(everyone), set(), {"/"}, 0
     while waiting:
         seen.add(url := waiting.pop())

@@ -144,9 +144,11 @@ def finding(request: Request, pk: int) -> HttpResponse:
         "comments": finding.comments.select_related("author").order_by("pk"),
     }
     if audit.observed:
+        dataset = (gated_datasets(version.question).first() or version.dataset) if version else None
         context |= _observed(audit) | {
             "dimension": observed.dimension(audit.report, finding.dimension),
-            "dataset": version and (gated_datasets(version.question).first() or version.dataset),
+            "dataset": dataset,
+            "comparison": dataset and dataset.comparisons.defer("result").order_by("pk").last(),
         }
         return render(request, "audits/observed_finding.html", context)
     context["dimension"] = _dimension(audit, finding.dimension)

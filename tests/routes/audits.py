@@ -13,7 +13,7 @@ RULES = {
     "dismiss": {"manager"},
 }
 ROWS = {
-    "audits": lambda question: Audit.objects.first(),
-    "findings": lambda question: Finding.objects.last(),
+    "audits": lambda question: Audit.objects.filter(version__question=question).earliest("pk"),
+    "findings": lambda question: Finding.objects.filter(version__question=question).latest("pk"),
     "suites": lambda question: Suite.objects.first(),
 }
