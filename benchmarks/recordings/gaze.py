@@ -28,23 +28,23 @@ def picture_track(path: Path, seconds: float = 120) -> list[GazeEvent]:
     return scripted_video.write(path, Drawn(HELD_OUT_SEEDS[0]), HELD_OUT_SEEDS[0], seconds)
 
 
-def _frames(path: Path) -> Iterator[av.VideoFrame]:
+def _frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
     with av.open(path) as container:
-        yield from container.decode(video=0)
+        yield from ((frame.time or 0, frame) for frame in container.decode(video=0))
 
 
 def ours(path: Path) -> Gaze:
     tracker = Tracker()
-    for frame in _frames(path):
-        tracker.add(frame.time, frame)
+    for seconds, frame in _frames(path):
+        tracker.add(seconds, frame)
     return tracker.finish()
 
 
 def plain(path: Path) -> Gaze:
     """The baseline: detector, mesh and irises on ten frames a second, then the same rule for events."""
     networks, times, readings = Networks(), [0.0], []
-    for frame in _frames(path):
-        if frame.time >= times[-1] - events.ROUNDING:
+    for seconds, frame in _frames(path):
+        if seconds >= times[-1] - events.ROUNDING:
             picture = frame.to_image()
             found = networks.detect(picture, Square(complex(*picture.size) / 2, max(picture.size)))
             mesh = networks.mesh(picture, found[0]) if found else None
