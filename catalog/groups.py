@@ -28,14 +28,18 @@ def imported_values(project: Project) -> dict[str, Counter[str]]:
 
 def feature_kinds(project: Project) -> list[tuple[str, str]]:
     """The name of each feature that some table row has, and whether it is a number or a category there."""
-    rows = project.items.filter(kind=Item.Kind.ROW).order_by("pk").values_list("values", flat=True)
-    found = {
-        (name, type(value)): None for values in rows.iterator() for name, value in (values or {}).items()
-    }
-    kinds = (
-        (name, "category" if kind is str else "number") for name, kind in found if kind is not type(None)
-    )
-    return list(dict.fromkeys(kinds))
+    rows = project.items.filter(kind=Item.Kind.ROW).order_by("pk").values_list("text", "values")
+    found: dict[tuple[str, str], None] = {}
+    for text, values in rows.iterator():
+        kinds = {name: _kind(value) for name, value in (values or {}).items() if value is not None}
+        if not kinds.items() <= found.keys():
+            in_order = Item(text=text, values=values).features
+            found.update(((name, kinds[name]), None) for name, _ in in_order if name in kinds)
+    return list(found)
+
+
+def _kind(value: object) -> str:
+    return "category" if isinstance(value, str) else "number"
 
 
 def take_in(project: Project, arriving: Iterable[dict[str, str]]) -> None:

@@ -75,7 +75,7 @@ def store_items(
         reserve([ids[draft.key] for draft in matches if draft.purpose == purpose], purpose)
     new = {draft.key: draft for draft in drafts.values() if draft.key not in ids}.values()
     take_in(project, [draft.groups for draft in new if draft.groups])
-    fields = Draft._fields[:-1]
+    fields: tuple[str, ...] = Draft._fields[:-1]
     rows: list[tuple[str | None, ...]] = [
         (
             d.key,

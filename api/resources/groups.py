@@ -28,6 +28,7 @@ def _names(**options: Any) -> serializers.ListField:
 
 
 class GroupingSerializer(serializers.ModelSerializer):
+    source = serializers.CharField(help_text="self_reported, perceived, unstated, or for a crossing mixed.")
     crossing = _names(help_text="The names of the groupings that it crosses.")
     bins = serializers.ListField(child=Number())
     merges = serializers.DictField(child=serializers.CharField())
