@@ -91,7 +91,7 @@ def test_a_text_that_has_not_passed_the_gate_in_time_is_erased_even_from_a_batch
 
 
 def test_a_sample_is_labelled_blind_then_reviewed_and_a_fall_on_it_alerts(cast, api):
-    gold = Dataset.objects.create(question=cast.question, kind="gold", number=1, record={})
+    gold = Dataset.objects.create(question=cast.question, kind="gold", number=1, record={"groupings": []})
     truth = [0, 1] * 50
     GoldScore.objects.create(version=cast.live, gold=gold, metrics={}, truth=truth, answers=truth)
     set_policy(cast.project, sample_percent=100, sample_batch=12, actor=cast.admin)
