@@ -11,7 +11,7 @@ from typing import IO
 
 from engine.errors import BadInput
 from engine.recordings import confinement
-from engine.recordings.limits import CHECK_MEMORY, CHECK_SECONDS, MAX_BYTES
+from engine.recordings.limits import CHECK_MEMORY, CHECK_SECONDS, DAMAGED, MAX_BYTES
 
 # The endings that each format may bear.
 SUFFIXES = {
@@ -43,19 +43,22 @@ class Container:
         return SUFFIXES[self.format][0]
 
 
-def identify(file: Path | IO[bytes], name: str | None = None) -> Container:
+def identify(file: Path | IO[bytes], name: str | None = None, *, to_play: bool = True) -> Container:
     """What `file` holds, or BadInput with a sentence that does not name the file. A stream is left rewound.
 
     `name` is the file's own unless given. It may not bear the ending of another format.
+    Without `to_play`, a few codecs that browsers lack are let through.
     """
     if name is None:
         name = file.name if isinstance(file, Path) else str(getattr(file, "name", None) or "")
     with opened(file) as stream:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(0)
-        format = _format(stream.read(64))
+        format = _format(stream.read(12), size)
         _check_name(name, format)
-        job = confinement.Job("engine.recordings.probing:probe", stream, {"format": format})
+        job = confinement.Job(
+            "engine.recordings.probing:probe", stream, {"format": format, "to_play": to_play}
+        )
         [found] = confinement.run([job], seconds=CHECK_SECONDS, memory=CHECK_MEMORY)
     return Container(format, size=size, **found)
 
@@ -94,13 +97,16 @@ def _check_size(file: IO[bytes]) -> None:
         )
 
 
-def _format(head: bytes) -> str:
+def _format(head: bytes, size: int) -> str:
     """Decided here, so that FFmpeg never guesses among its hundreds of formats, some of which open others."""
     if head.startswith(b"\x1a\x45\xdf\xa3"):
         return "webm"
     if head[4:8] == b"ftyp":
         return "mp4"
-    if head.startswith(b"RIFF") and head[8:12] == b"WAVE":
+    if head.startswith((b"RIFF", b"RF64")) and head[8:12] == b"WAVE":
+        # FFmpeg reads a cut WAV as a shorter one. A program that cannot seek back states about 2 or 4 GB.
+        if size + 1024 < int.from_bytes(head[4:8], "little") < 0x7F00_0000:
+            raise BadInput(DAMAGED)
         return "wav"
     # A tag, or the sync word of a layer III frame.
     if head.startswith(b"ID3") or int.from_bytes(head[:2]) & 0xFFE6 == 0xFFE2:

@@ -9,16 +9,14 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from engine.errors import BadInput
-from engine.recordings.limits import MAX_PIXELS, MAX_SECONDS, MAX_STREAMS
+from engine.recordings.limits import DAMAGED, MAX_PIXELS, MAX_STREAMS
 
-DAMAGED = "The file is damaged or cut short. Export or copy it again."
-TOO_LONG = f"The recording is longer than the limit of {MAX_SECONDS // 60} minutes. Split it."
-
+STRAY_PACKETS = 2
 _DEMUXERS = {"webm": "matroska", "mp4": "mov", "wav": "wav", "mp3": "mp3"}
-# What browsers play. No other decoder is ever started.
-SOUND = {"opus", "vorbis", "aac", "mp3", "flac", "pcm_u8", "pcm_alaw", "pcm_mulaw"}
-SOUND |= {"pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le"}
-PICTURE = {"vp8", "vp9", "av1", "h264", "hevc"}
+PLAYED = {"opus", "vorbis", "aac", "mp3", "flac", "vp8", "vp9", "av1", "h264", "hevc"}
+PLAYED |= {"pcm_u8", "pcm_alaw", "pcm_mulaw", "pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le"}
+# With what cameras and research tools write, which browsers do not play. No other decoder is ever started.
+MEASURED = PLAYED | {"mpeg4", "mjpeg", "alac", "ac3", "pcm_f64le"}
 
 
 def _refuse(*_: object) -> NoReturn:
@@ -30,7 +28,7 @@ def reading(file: IO[bytes], format: str) -> Iterator[InputContainer]:
     """The file under one named demuxer, with no protocol by which to open anything else."""
     options = {
         "protocol_whitelist": "none",
-        "codec_whitelist": ",".join(SOUND | PICTURE | {"mp3float", "libdav1d"}),
+        "codec_whitelist": ",".join(MEASURED | {"mp3float", "libdav1d"}),
         "max_streams": str(MAX_STREAMS),
         "max_pixels": str(2 * MAX_PIXELS),
     }
@@ -70,5 +68,5 @@ def frames(container: InputContainer, track: Any) -> Iterator[Any]:
             yield from packet.decode()
         except av.InvalidDataError:
             failed += 1
-    if failed > max(2, packets / 200):
+    if failed > max(STRAY_PACKETS, packets / 200):
         raise BadInput(DAMAGED)

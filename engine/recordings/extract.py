@@ -46,7 +46,7 @@ def extract(path: Path, progress: Callable[[float], object] | None = None) -> An
 
     `progress` is told the share done, from 0 to 1. If it raises, as to cancel, the work stops.
     """
-    found = identify(path)
+    found = identify(path, to_play=False)
     work: dict[str, tuple[str, dict[str, object]]] = {}
     if found.has_sound:
         work["speech"] = "engine.recordings.listening:listen", {"model": str(fetch_recogniser())}

@@ -14,3 +14,6 @@ EXTRACT_SECONDS = 120
 EXTRACT_SLOWDOWN = 4
 # Address space, of which the libraries reserve several times what they use.
 EXTRACT_MEMORY = 4 * 1024**3
+
+DAMAGED = "The file is damaged or cut short. Export or copy it again."
+TOO_LONG = f"The recording is longer than the limit of {MAX_SECONDS // 60} minutes. Split it."

@@ -13,7 +13,8 @@ LONGEST = 1400
 _SHORTEST = 900
 _SHORTEST_LAST = 300
 _MARGIN = 25
-_LULL = 25
+# In decibels, below any speech.
+_PAUSE_LOUDNESS = -100
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Piece:
     ticks: np.ndarray
     samples: np.ndarray
     speaking: np.ndarray
+    loudness: np.ndarray
 
     @property
     def seconds_of_speech(self) -> float:
@@ -37,19 +39,29 @@ class Piece:
             self.ticks[start + last - 1] + 1
         ) / TICKS_A_SECOND
 
+    def halves(self) -> list["Piece"]:
+        third = len(self.ticks) // 3
+        at = _lull(self.loudness, third, len(self.ticks) - third)
+        return [
+            Piece(self.ticks[a:b], self.samples[a * TICK : b * TICK], self.speaking[a:b], self.loudness[a:b])
+            for a, b in ((0, at), (at, len(self.ticks)))
+        ]
+
 
 def cut(sound: Sound, voicing: Voicing) -> Iterator[Piece]:
     kept = np.flatnonzero(widened(voicing.speaking, _MARGIN) | voicing.detected)
-    # The quietest quarter of a second: a pause if there is one.
-    scores = np.where(voicing.speaking, voicing.levels, voicing.levels.min() - 20)[kept]
-    while len(kept):
-        size = len(kept)
+    loudness = np.where(voicing.speaking, voicing.levels, _PAUSE_LOUDNESS)
+    while size := len(kept):
         if size > LONGEST:
-            lulls = np.convolve(scores[: LONGEST + _LULL], np.hanning(2 * _LULL), "same")
-            choices = lulls[_SHORTEST : min(LONGEST, size - _SHORTEST_LAST)]
-            # Of equal pauses, the last.
-            size = _SHORTEST + int(np.argmin(choices - np.arange(len(choices)) * 0.1))
-        ticks, kept, scores = kept[:size], kept[size:], scores[size:]
+            size = _lull(loudness[kept[: 2 * LONGEST]], _SHORTEST, min(LONGEST, size - _SHORTEST_LAST))
+        ticks, kept = kept[:size], kept[size:]
         parts = np.split(ticks, np.flatnonzero(np.diff(ticks) > 1) + 1)
         samples = np.concatenate([sound.read(part[0] * TICK, (part[-1] + 1) * TICK) for part in parts])
-        yield Piece(ticks, samples, voicing.speaking[ticks])
+        yield Piece(ticks, samples, voicing.speaking[ticks], loudness[ticks])
+
+
+def _lull(loudness: np.ndarray, start: int, end: int) -> int:
+    """The middle of the quietest half second between two ticks. Of much alike ones, the last."""
+    window = np.hanning(2 * _MARGIN)
+    around = np.convolve(loudness, window / window.sum(), "same")[start:end]
+    return start + int(np.argmin(around - 0.005 * np.arange(len(around))))

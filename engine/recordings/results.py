@@ -1,8 +1,4 @@
-"""What is measured in a recording. Only the standard library is imported, so pages may use this.
-
-The gaze part gives `engine.recordings.gaze.tracking.Tracker()`. Its `add(seconds, frame)` takes each decoded
-`av.VideoFrame` in order, and converts those that it wants. Its `finish()` gives a `Gaze`.
-"""
+"""What is measured in a recording. Only the standard library is imported, so pages may use this."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -31,12 +27,14 @@ QUALITY = {
     "corrected_words": "Corrections per word",
     "signal_to_noise": "Speech above background (dB)",
     "face_found": "Share of frames with one face",
+    "eye_pixels": "Width of an eye (pixels)",
 }
 DOUBTFUL_BELOW = 0.5
 
 NO_SOUND = "The recording has no sound track."
 NO_PICTURE = "The recording has no picture."
 NO_WORDS = "The transcript has no words."
+TOO_NOISY = "The background is nearly as loud as the speech, so silences cannot be told from it."
 NO_TIMING = "No speech was found in the sound, so the words cannot be timed."
 
 
@@ -83,7 +81,7 @@ class Gaze:
 class Speech:
     """The words as recognised, the span from first to last speech, and the silences inside it.
 
-    `reason` says why there are no words, or why the silences between them could not be found.
+    `reason` says why there are no words, and `noisy` that the silences could not be found.
     """
 
     words: tuple[Word, ...] = ()
@@ -91,6 +89,7 @@ class Speech:
     pauses: tuple[Span, ...] = ()
     reason: str = ""
     quality: Mapping[str, float] = field(default_factory=dict)
+    noisy: bool = False
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Speech":
@@ -100,6 +99,7 @@ class Speech:
             tuple(Span(**each) for each in data["pauses"]),
             data["reason"],
             data["quality"],
+            data["noisy"],
         )
 
 
@@ -177,13 +177,12 @@ class Analysis:
         if tokens:
             outcomes.update(response_length=tokens, hesitation_markers=fillers, filler_ratio=fillers / tokens)
         else:
-            outcomes = dict.fromkeys(SPEECH_FEATURES, NO_WORDS if self.speech.words else self.speech.reason)
+            outcomes = dict.fromkeys(SPEECH_FEATURES, self.speech.reason or NO_WORDS)
         if tokens and span:
-            outcomes.update(
-                silences_per_token=self.speech.reason or len(self.pauses) / tokens,
-                pause_ratio=self.speech.reason or sum(pause.seconds for pause in self.pauses) / span.seconds,
-                speaking_rate=tokens / span.seconds,
-            )
+            outcomes["speaking_rate"] = tokens / span.seconds
+            silent = sum(pause.seconds for pause in self.pauses)
+            outcomes["pause_ratio"] = TOO_NOISY if self.speech.noisy else silent / span.seconds
+            outcomes["silences_per_token"] = TOO_NOISY if self.speech.noisy else len(self.pauses) / tokens
         for name in GAZE_FEATURES:
             outcomes[name] = self.gaze.reasons.get(name) or sum(e.feature == name for e in self.gaze.events)
         return outcomes

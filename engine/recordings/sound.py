@@ -10,7 +10,7 @@ from av.container import InputContainer
 
 from engine.errors import BadInput
 from engine.recordings import decoding
-from engine.recordings.limits import MAX_SECONDS
+from engine.recordings.limits import MAX_SECONDS, TOO_LONG
 
 RATE = 16_000
 # Sound is measured in ticks of 10 ms.
@@ -30,7 +30,7 @@ class Sound:
         for block in _blocks(container):
             self.length += len(block)
             if self.length > (MAX_SECONDS + 5) * RATE:
-                raise BadInput(decoding.TOO_LONG)
+                raise BadInput(TOO_LONG)
             store.write(block.astype(np.float16).tobytes())
             peaks += [np.ptp(block[at : at + RATE]) / 2 for at in range(0, len(block), RATE)]
         heard = [peak for peak in peaks if peak > 1e-4]

@@ -76,7 +76,7 @@ def runs(mask: np.ndarray) -> list[list[int]]:
 
 
 def widened(mask: np.ndarray, ticks: int) -> np.ndarray:
-    return sliding_window_view(np.pad(mask, ticks), 2 * ticks + 1).any(axis=1)
+    return sliding_window_view(np.pad(mask, ticks), 2 * ticks + 1).max(axis=1)
 
 
 def _decibels(power: np.ndarray) -> np.ndarray:
