@@ -1,3 +1,8 @@
+import errno
+
+from django.db import OperationalError
+
+
 class Refused(Exception):
     """An action that the rules do not allow just now. The message says what is missing."""
 
@@ -7,3 +12,9 @@ def given(reason: str) -> str:
     if not reason.strip():
         raise Refused("Give a reason: it goes on the record.")
     return reason.strip()
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the database or the disk failed, so that the same request may succeed later."""
+    no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return isinstance(error, OperationalError) or getattr(error, "errno", None) in no_room

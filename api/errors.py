@@ -11,7 +11,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from accounts.errors import Refused
+from accounts.errors import Refused, is_outage
 from catalog.highlights import Unavailable
 from engine.errors import BadInput
 
@@ -70,6 +70,8 @@ def respond(error: Exception, context: dict[str, Any]) -> Response:
         # An exception's message can quote the text that was being served, so only its place is logged.
         where = "".join(traceback.format_tb(error.__traceback__))
         logger.error("An API request failed with %s:\n%s", type(error).__name__, where)
+        if is_outage(error):
+            return Response(body(503, "The database is out of reach, or the disk is full. Try later."), 503)
         return Response(body(500, "Evenhand failed. The server's log says where."), 500)
     if isinstance(error, exceptions.ValidationError):
         fields = dict(list(_flattened(error.detail, ()))[:_MOST_FIELDS])

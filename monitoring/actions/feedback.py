@@ -1,7 +1,7 @@
 """Taking in feedback and usage. Each is safe to send again. They are traffic, so the event log omits them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -20,7 +20,7 @@ from engine.monitoring.weekly import score_bin
 from monitoring import tickets
 from monitoring.actions.serving import to_keep
 from monitoring.counts import Counts, hold, week_of
-from monitoring.models import Feedback, KeptText, Outcome, Receipt
+from monitoring.models import Feedback, KeptText, Outcome, Receipt, Reporter
 
 REPORTS = (Outcome.WRONGLY_FLAGGED, Outcome.MISSED)
 UNNAMED = "unnamed"
@@ -115,28 +115,60 @@ def take_in(project: Project, events: Sequence[Usage | Response], *, actor: User
     with transaction.atomic():
         hold([*usage, *responses])
         news = sum(_count_usage(question, some, counts) for question, some in usage.items())
-        news += sum(_count_responses(question, some, counts) for question, some in responses.items())
+        for question, some in responses.items():
+            fresh, changed, outdated = _count_responses(question, some, counts)
+            news += len(fresh) + len(changed)
+            _take_back(question, changed)
+            _keep(question, {key: text for key, text in kept[question].items() if key not in outdated})
         counts.save()
-        KeptText.objects.bulk_create(kept, ignore_conflicts=True)
     return news
 
 
-def _reports(project: Project, responses: Sequence[Response]) -> list[KeptText]:
+def _reports(project: Project, responses: Sequence[Response]) -> dict[int, dict[str, KeptText]]:
+    """The masked texts, by question and by their feedback's key."""
     reports = [response for response in responses if response.text and response.outcome in REPORTS]
     for version in live_versions(project.pk) if reports else ():
         if not version.of_text and any(report.question == version.question_id for report in reports):
             raise BadInput(f"{version.question} is asked of {version.item_kind}s, so it takes no text.")
     texts = to_keep([report.text for report in reports], project.pk) if reports else []
-    return [
-        KeptText(
+    kept: dict[int, dict[str, KeptText]] = defaultdict(dict)
+    for report, text in zip(reports, texts, strict=True):
+        kept[report.question][report.key] = KeptText(
             question_id=report.question,
             kind=KeptText.Kind.REPORT,
             family=family_key(text),
             text=text.strip(),
             should_flag=report.outcome == Outcome.MISSED,
         )
-        for report, text in zip(reports, texts, strict=True)
-    ]
+    return kept
+
+
+def _reporter(question: int, key: str) -> str:
+    return tickets.seal("reporter", question, key)
+
+
+def _keep(question: int, reports: Mapping[str, KeptText]) -> None:
+    KeptText.objects.bulk_create(reports.values(), ignore_conflicts=True)
+    unbatched = KeptText.objects.filter(question=question, kind=KeptText.Kind.REPORT, item=None)
+    for keys in chunks(reports):
+        texts = unbatched.filter(family__in={reports[key].family for key in keys})
+        ids = dict(texts.order_by("pk").select_for_update().values_list("family", "pk"))
+        reporters = [
+            Reporter(text_id=ids[reports[key].family], key=_reporter(question, key))
+            for key in keys
+            if reports[key].family in ids
+        ]
+        Reporter.objects.bulk_create(reporters, ignore_conflicts=True)
+
+
+def _take_back(question: int, keys: Sequence[str]) -> None:
+    """Erase the texts that nobody reports any more. One that is in a batch stays with its labels."""
+    for some in chunks(keys):
+        gone = Reporter.objects.filter(key__in=[_reporter(question, key) for key in some])
+        unbatched = KeptText.objects.filter(pk__in=gone.values("text"), item=None)
+        texts = list(unbatched.order_by("pk").select_for_update().values_list("pk", flat=True))
+        gone.delete()
+        KeptText.objects.filter(pk__in=texts, reporters=None).delete()
 
 
 def _count_usage(question: int, events: Sequence[Usage], counts: Counts) -> int:
@@ -153,17 +185,23 @@ def _count_usage(question: int, events: Sequence[Usage], counts: Counts) -> int:
     return len(fresh)
 
 
-def _count_responses(question: int, events: Sequence[Response], counts: Counts) -> int:
+def _count_responses(
+    question: int, events: Sequence[Response], counts: Counts
+) -> tuple[list[str], list[str], set[str]]:
+    """The keys of those that are new, of those that change an outcome, and of those that came too late to."""
     stored: dict[str, Feedback] = {}
     for keys in chunks(event.key for event in events):
         stored.update((row.key, row) for row in Feedback.objects.filter(question=question, key__in=keys))
-    fresh, changed = [], []
+    fresh, changed, outdated = [], [], set()
     for event in events:
         row = stored.get(event.key)
         if row is None:
             fields = {name: getattr(event, name) for name in ("key", "model", "company", "at")}
             fresh.append(row := Feedback(question_id=question, **fields))
-        elif row.outcome == event.outcome or event.at < row.at:
+        elif row.outcome == event.outcome:
+            continue
+        elif event.at < row.at:
+            outdated.add(event.key)
             continue
         else:
             counts.tallies[question, week_of(row.at), row.model, row.company][row.outcome] -= 1
@@ -172,4 +210,4 @@ def _count_responses(question: int, events: Sequence[Response], counts: Counts) 
         counts.tallies[question, week_of(row.at), row.model, row.company][row.outcome] += 1
     Feedback.objects.bulk_create(fresh)
     Feedback.objects.bulk_update(changed, ["outcome", "at"], batch_size=200)
-    return len(fresh) + len(changed)
+    return [row.key for row in fresh], [row.key for row in changed], outdated

@@ -60,9 +60,9 @@ def gather_reports(question: Question, *, actor: User) -> Gate:
 def _gather(question: Question, kind: str, most: int, actor: User | None) -> Gate | None:
     project, reported = question.project, kind == KeptText.Kind.REPORT
     pks = list(waiting(question, kind).order_by("pk").values_list("pk", flat=True))
-    kept = list(
-        KeptText.objects.filter(pk__in=pks[:most] if reported else random.sample(pks, min(most, len(pks))))
-    )
+    chosen = pks[:most] if reported else random.sample(pks, min(most, len(pks)))
+    # Locked, so that a report which is taken back meanwhile leaves no item that would never expire.
+    kept = list(KeptText.objects.filter(pk__in=chosen).order_by("pk").select_for_update())
     if not kept:
         return None
     purpose = Purpose.TRAINING if reported else Purpose.GOLD

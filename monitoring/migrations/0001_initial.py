@@ -245,6 +245,33 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Reporter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="A keyed hash, so the database alone ties no text to a company.",
+                        max_length=32,
+                        unique=True,
+                    ),
+                ),
+                (
+                    "text",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reporters",
+                        to="monitoring.kepttext",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Retrain",
             fields=[
                 (

@@ -1,6 +1,6 @@
 from monitoring.models.alerts import Alert, Watch
 from monitoring.models.notices import Channel, Delivery
-from monitoring.models.texts import KeptText, Opinion, Policy, Retrain, Review
+from monitoring.models.texts import KeptText, Opinion, Policy, Reporter, Retrain, Review
 from monitoring.models.traffic import Feedback, Outcome, Receipt, Scores, Tally
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Outcome",
     "Policy",
     "Receipt",
+    "Reporter",
     "Retrain",
     "Review",
     "Scores",

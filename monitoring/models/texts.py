@@ -54,6 +54,15 @@ class KeptText(models.Model):
         indexes = [models.Index(fields=["created_at"], condition=Q(admitted=False), name="expiring_texts")]
 
 
+class Reporter(models.Model):
+    """One piece of feedback that asks for a text to be kept. The last to be taken back takes the text too."""
+
+    text = models.ForeignKey(KeptText, models.CASCADE, related_name="reporters")
+    key = models.CharField(
+        max_length=32, unique=True, help_text="A keyed hash, so the database alone ties no text to a company."
+    )
+
+
 class Review(models.Model):
     """The live model's answers to a batch of gold texts that was labelled after it went live."""
 

@@ -1,8 +1,13 @@
+import errno
 import logging
+from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
+from django.db import OperationalError
+from django.utils import timezone
 
 from accounts.actions.projects import create_project
 from catalog import highlights
@@ -125,6 +130,32 @@ def test_of_a_reported_review_only_the_flagged_sentence_is_kept_and_masked(api):
     ]
     assert Tally.objects.get().missed == 1
     assert not any(name in everything_stored() for name in ("Maria", "Jamal"))
+
+
+def test_a_reported_sentence_is_erased_when_its_last_report_is_taken_back(api):
+    ids = [api.flags(text)[0]["id"] for text in ("Maria is bossy.", "Jamal is bossy.")]
+    for each, name in zip(ids, ("Maria", "Jamal"), strict=True):
+        api.post("feedback", id=each, outcome="wrongly_flagged", text=f"{name} is bossy.")
+    left = []
+    for each in ids:
+        api.post("feedback", id=each, outcome="accepted")
+        left.append(list(KeptText.objects.values_list("text", flat=True)))
+    assert left == [["<PERSON> is bossy."], []]
+
+
+def test_a_report_that_arrives_after_its_retraction_keeps_no_text(cast, api):
+    events, event = Caller(cast, "events"), {"id": "1", "question": "Personality", "text": "Jo is shy."}
+    earlier = (timezone.now() - timedelta(hours=1)).isoformat()
+    for each in ({"outcome": "accepted"}, {"outcome": "wrongly_flagged", "at": earlier}):
+        assert events.post("events", feedback=[event | each]).status_code == 200
+    assert not KeptText.objects.exists()
+
+
+@pytest.mark.parametrize("failure", [OperationalError("down"), OSError(errno.ENOSPC, "full")])
+def test_a_failing_database_or_disk_is_a_503_that_a_client_may_retry(api, monkeypatch, failure):
+    monkeypatch.setattr("monitoring.actions.serving.serve", Mock(side_effect=failure))
+    reply = api.post("highlight", text=REVIEW)
+    assert (reply.status_code, reply.json()["error"]["code"]) == (503, "unavailable")
 
 
 def test_a_changed_id_or_another_projects_is_refused(cast, api):
