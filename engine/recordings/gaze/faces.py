@@ -84,7 +84,9 @@ def find(networks: Networks, picture: Image.Image, known: Mesh | None = None) ->
     """Every face, largest first. A detection counts only if the mesh finds a face there too."""
     faces = [known] if known else []
     tried = [known.square] if known else []
-    for view in _views(*picture.size):
+    # A face that fills the picture is found only with room around it.
+    wide = [] if known else [Square(complex(*picture.size) / 2, 2 * min(picture.size))]
+    for view in wide + _views(*picture.size):
         for square in networks.detect(picture, view):
             if len(tried) < MOST_CANDIDATES and not any(other.holds(square) for other in tried):
                 tried.append(square)

@@ -127,3 +127,7 @@ def test_a_speaker_who_leaves_is_found_again_and_the_gap_shows_in_the_quality():
 
 def test_a_small_face_in_the_background_is_passed_over():
     assert not watched(held((room((20, 190), (300, 80)), 2))).reasons
+
+
+def test_a_face_that_fills_an_upright_picture_is_found():
+    assert not watched(held((FACE(Pose()).crop((120, 60, 280, 344)), 1.5))).reasons
