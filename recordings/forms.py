@@ -64,7 +64,6 @@ class RecordingsForm(forms.Form):
             (Purpose.TRAINING, "Training: the first freeze sets a gold set aside for you"),
             (Purpose.GOLD, "The gold set: for scoring models, never for training"),
         ],
-        initial=Purpose.TRAINING,
         widget=forms.RadioSelect,
     )
     raters = raters_field(

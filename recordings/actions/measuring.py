@@ -26,7 +26,7 @@ def measure(project: Project, *, again: bool = False, actor: User) -> Job:
     require(actor, Permission.ADMINISTER, project)
     jobs = queries.measuring_jobs(project)
     # One that is running may already have found nothing left to do. The lock keeps this one from starting.
-    waiting = jobs.select_for_update().filter(state=Job.State.QUEUED).first()
+    waiting = jobs.select_for_update(skip_locked=True).filter(state=Job.State.QUEUED).first()
     locked(project)
     if again:
         queries.kept_in(project).exclude(problem="").update(problem="")

@@ -10,7 +10,7 @@ from accounts.models import Project
 from accounts.pages import Request, load
 from accounts.permissions import Permission
 from annotation.models import Gate
-from catalog.models import Question
+from catalog.models import Purpose, Question
 from engine.errors import BadInput
 from engine.recordings.limits import MAX_BYTES
 from recordings.actions import adding, receiving
@@ -61,9 +61,16 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
         data = request.POST.copy()
         for file in request.FILES.getlist("recordings"):
             data.appendlist("arrivals", str(receiving.receive(project, file, actor=request.user).pk))
+    initial = {"purpose": request.GET.get("purpose", Purpose.TRAINING)}
     waiting = receiving.waiting(project, request.user)
     form = RecordingsForm(
-        data, request.FILES or None, question=question, waiting=waiting, into=into, label_suffix=""
+        data,
+        request.FILES or None,
+        question=question,
+        waiting=waiting,
+        into=into,
+        initial=initial,
+        label_suffix="",
     )
     if form.is_valid():
         options = dict(form.cleaned_data)
