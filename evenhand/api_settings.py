@@ -29,12 +29,13 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "COMPONENT_SPLIT_REQUEST": True,
-    # Several resources have a `kind` or a `state`, each with choices of its own.
+    # Several resources have a `kind`, a `state` or an `origin`, each with choices of its own.
     "ENUM_NAME_OVERRIDES": {
         "QuestionKind": "catalog.models.Question.Kind",
         "ModelKind": "catalog.models.ModelVersion.Kind",
         "AuditKind": "audits.models.Kind",
         "FindingState": "audits.models.Finding.State",
+        "ImportedOrigin": ["import", "model"],
     },
 }
 
