@@ -1,65 +1,32 @@
 """Each question's place in the loop, and what moves it on. Worked out afresh, so an inbox is never stale."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 
-from django.db.models import Q
 from django.urls import reverse
 
-from accounts.models import User
 from accounts.permissions import Permission, people_who
 from annotation.models import Gate, Label
-from annotation.queries import answers, work
+from annotation.queries import work
 from annotation.queries.groups import groupings
 from audits.models import Finding
 from audits.queries import awaits_scores, current_suite, findings
-from catalog.models import Dataset, Item, Purpose, Question
+from catalog.models import Item, Purpose, Question
 from catalog.queries import current_gold, current_release, live_version, overdue_since
 from engine.learning import MIN_PER_ANSWER
-from engine.mitigation.methods import METHODS
 from engine.parity.criteria import ENOUGH_PER_CLASS
-from jobs.models import ACTIVE, Job
+from evenhand.steps.datasets import towards_a_model
+from evenhand.steps.step import Stage, Step
+from jobs.models import Job
 from monitoring.inbox import question_notices
-from retraining.actions.mitigating import training_of, why_not_comparable
 from retraining.kinds import kind_of, rates_a_group, upload_url
-from retraining.news import news_for
 from retraining.standing import Standing
 
 UNGATED = (Gate.State.LABELLING, Gate.State.SHUT)
 
 
-class Stage(StrEnum):
-    UPLOAD = "Upload"
-    LABEL = "Label"
-    GATE = "Gate"
-    DATASET = "Dataset"
-    TRAIN = "Train"
-    AUDIT = "Audit"
-    SIGN_OFF = "Sign-off"
-    LIVE = "Live"
-
-
-@dataclass(frozen=True)
-class Step:
-    """`who` can take it; with nobody, it is only news. `post` makes it a button that acts at once."""
-
-    stage: Stage
-    text: str
-    action: str
-    url: str
-    who: Permission | None = None
-    post: bool = False
-    barred: int | None = None
-    assignee: int | None = None
-
-    def falls_to(self, user: User, held: set[Permission]) -> bool:
-        return user.pk == self.assignee or (self.who in held and user.pk != self.barred)
-
-
 def steps(question: Question) -> list[Step]:
     """All that waits, the most pressing first. There is always at least one."""
-    sources = (_review, _scores, _model, _findings, _monitoring, _data, _batches, _failures)
+    sources = (_review, _scores, _model, _findings, _monitoring, towards_a_model, _batches, _failures)
     found = [step for source in sources for step in source(question)]
     if found:
         return found
@@ -147,50 +114,6 @@ def _scores(question: Question) -> Iterator[Step]:
 
 def _monitoring(question: Question) -> Iterator[Step]:
     return (Step(Stage.LIVE, *notice) for notice in question_notices(question))
-
-
-def _data(question: Question) -> Iterator[Step]:
-    if rates_a_group(question):
-        return
-    if merged := question.successor:
-        text = f"Its levels were merged, and the work goes on in {merged}."
-        yield Step(Stage.DATASET, text, "Go there", merged.get_absolute_url())
-        return
-    datasets = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk")
-    gated, reached = datasets.filter(trial=False).last(), answers.revision(question, [Purpose.TRAINING])
-    text = "" if gated is None or gated.of_text else news_for(gated)
-    if reached and (gated is None or gated.revision != reached):
-        text = f"{'New labels' if gated else 'Labels'} have passed the gate."
-    if text:
-        if not _running(question, Q(key=f"freeze:{question.pk}:False")):
-            url = reverse("freeze", args=[question.pk])
-            yield Step(Stage.DATASET, text, "Freeze a dataset", url, Permission.ADMINISTER, post=True)
-    elif (latest := datasets.last()) and not latest.versions.exists():
-        yield _untrained(latest)
-    if running := _running(question, Q(key=f"freeze:{question.pk}:False")):
-        yield Step(Stage.DATASET, "A dataset is being frozen.", "Watch", running.get_absolute_url())
-
-
-def _untrained(dataset: Dataset) -> Step:
-    question, name, admin = dataset.question, str(dataset).lower(), Permission.ADMINISTER
-    if running := _running(question, training_of(dataset)):
-        return Step(Stage.TRAIN, f"A model is training on {name}.", "Watch", running.get_absolute_url())
-    if running := _running(question, Q(key__startswith=f"compare:{dataset.pk}:")):
-        return Step(
-            Stage.TRAIN, f"Methods are being compared on {name}.", "Watch", running.get_absolute_url()
-        )
-    if compared := dataset.comparisons.order_by("pk").last():
-        found = METHODS[best].title.lower() if (best := compared.result["recommended"]) else "no method"
-        text = f"{compared} of {name} recommends {found}."
-        return Step(Stage.TRAIN, text, "Choose what to train", compared.get_absolute_url(), admin)
-    text = f"{dataset} is frozen{', as a trial' if dataset.trial else ''}."
-    if not dataset.of_text and not why_not_comparable(dataset):
-        return Step(Stage.TRAIN, text, "Compare methods", dataset.get_absolute_url(), admin)
-    return Step(Stage.TRAIN, text, "Train a model", reverse("train", args=[dataset.pk]), admin, post=True)
-
-
-def _running(question: Question, which: Q) -> Job | None:
-    return question.project.jobs.filter(which, state__in=ACTIVE).order_by("pk").last()
 
 
 def _batches(question: Question) -> Iterator[Step]:
