@@ -13,7 +13,8 @@ from engine.formats.spelling import listed, quoted
 from engine.language.masking import model_input
 from engine.learning import scoring
 from engine.learning.classifier import Classifier, Examples, fit
-from engine.learning.families import family_key
+from engine.learning.families import family_key, join_families
+from engine.learning.near_duplicates import near_duplicates
 from engine.learning.splitting import draw
 
 VALIDATION_SHARE = 0.15
@@ -27,7 +28,7 @@ Labelled = Sequence[tuple[str, str]]
 class Trial:
     """`by_answer` has the metrics with each answer in turn as the flag. Of two answers, the second is yes.
 
-    `auc` is the mean over the answers that the test has. `overlap` counts test texts that training holds.
+    `auc` is the mean over the answers that the test has. `overlap` counts test texts with a copy in training.
     """
 
     model: Classifier
@@ -68,7 +69,7 @@ def run(
     inputs, test_inputs = (model_input([text for text, _ in rows]) for rows in (train, test))
     given, truth = ([numbers[fold(answer)] for _, answer in rows] for rows in (train, test))
 
-    keys = list(map(family_key, inputs))
+    keys, test_keys = _families(inputs, test_inputs)
     families = dict(zip(keys, given, strict=True))
     wanted = {answer: int(VALIDATION_SHARE * count) for answer, count in Counter(families.values()).items()}
     held = draw(families, wanted, salt="trial")
@@ -82,8 +83,19 @@ def run(
     scores = model.scores(test_inputs)
     by_answer = [scoring.score(truth, model.decide(scores), scores, flagged=[n]) for n in range(len(answers))]
     aucs = [metrics.auc for metrics in by_answer if metrics.auc is not None]
-    overlap = sum(family_key(text) in families for text in test_inputs)
+    overlap = sum(key in families for key in test_keys)
     return Trial(model, answers, by_answer, float(np.mean(aucs)) if aucs else None, overlap)
+
+
+def _families(train: Sequence[str], test: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Each text's family, with near-duplicates joined. A test text takes that of a training text like it."""
+    keys = list(map(family_key, [*train, *test]))
+    # Found among the training texts alone, so that the test file has no say in the split.
+    firsts = near_duplicates(train).firsts
+    names = join_families([(keys[row], keys[first]) for row, first in enumerate(firsts)])
+    named = dict(zip(keys, names, strict=False))
+    tested = zip(keys[len(train) :], near_duplicates([*train, *test]).firsts[len(train) :], strict=True)
+    return names, [named.get(key) or named.get(keys[first], key) for key, first in tested]
 
 
 def _answers(given: Sequence[str]) -> list[str]:
