@@ -1,6 +1,6 @@
 """Any table as named columns of text, for features, groups and predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.errors import BadInput
@@ -23,12 +23,22 @@ class Grid:
     where: list[str]
     warnings: list[str]
 
-    def name(self, wanted: str) -> str:
-        """The column's name as the file spells it."""
-        for name in self.columns:
-            if fold(name) == fold(wanted):
-                return name
-        raise BadInput(f"There is no column {quoted(wanted)}. The columns are {listed(self.columns)}.")
+    def find(self, *wanted: str) -> str | None:
+        """The first of these columns that the file has, as the file spells it."""
+        spelt = {fold(name): name for name in self.columns}
+        return next((spelt[key] for key in map(fold, wanted) if key in spelt), None)
+
+    def name(self, *wanted: str) -> str:
+        """The same, for a column that must be there."""
+        if found := self.find(*wanted):
+            return found
+        either = " or ".join(map(quoted, wanted))
+        raise BadInput(f"There is no column {either}. The columns are {listed(self.columns)}.")
+
+    def rows(self, *names: str | None) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Each row's place, and its cells in these columns. None stands for a column of empty cells."""
+        columns = (self.columns[name] if name else [""] * len(self.where) for name in names)
+        return zip(self.where, zip(*columns, strict=True), strict=True)
 
 
 def read_grid(data: bytes, needed: Sequence[str]) -> Grid:

@@ -1,15 +1,12 @@
 """Read Gender by Name, Rosenman's files and a user's own list as named groups of names."""
 
-import csv
-import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES, MAX_NAME, MAX_ROWS
-from engine.formats.decoding import decode
-from engine.formats.delimited import DELIMITERS, ROWS_SEARCHED
+from engine.formats import MAX_NAME
+from engine.formats.grid import Grid
 from engine.language.names import MIN_BEARERS, RACES, check_neutral_rule, is_neutral
 
 Groups = dict[str, tuple[str, ...]]
@@ -26,35 +23,38 @@ ROSENMAN: Layout = (
     ("oth", "other"),
 )
 OWN_LIST: Layout = (("name", "names"), ("group", "groups"))
+HEADINGS = sorted(
+    {name for layout in (GENDER_BY_NAME, ROSENMAN, OWN_LIST) for names in layout for name in names}
+)
+
 MIN_SEX_SHARE = 0.9
 MAX_GROUPS = 100
 _SEXES = {"m": "male", "male": "male", "f": "female", "female": "female"}
 _NAME = re.compile(r"[^\W\d_][^\d<>|{}@=\x00-\x1f]*")
 
 
-def read_name_list(data: bytes, *, neutral_rule: str = "share") -> Groups:
-    """The groups in a file of any of the three layouts, told apart by its header. Raises BadInput."""
-    text = _text(data)
-    if _header(text, OWN_LIST):
-        return read_own_list(data)
-    if _header(text, ROSENMAN):
-        return read_rosenman(data)
-    if _header(text, GENDER_BY_NAME):
-        return read_gender_by_name(data, neutral_rule=neutral_rule)
+def read_name_list(grid: Grid, *, neutral_rule: str = "share") -> Groups:
+    """The groups in a table of any of the three layouts, told apart by its header. Raises BadInput."""
+    if _has(grid, OWN_LIST):
+        return read_own_list(grid)
+    if _has(grid, ROSENMAN):
+        return read_rosenman(grid)
+    if _has(grid, GENDER_BY_NAME):
+        return read_gender_by_name(grid, neutral_rule=neutral_rule)
     raise BadInput(
         'The file has no header that is known. Use "name,group" for a list of your own, '
         '"Name,Gender,Count" for Gender by Name, or "name,whi,bla,his,asi,oth" for Rosenman\'s files.'
     )
 
 
-def read_gender_by_name(data: bytes, *, neutral_rule: str = "share") -> Groups:
+def read_gender_by_name(grid: Grid, *, neutral_rule: str = "share") -> Groups:
     """Male, female and neutral names, commonest first.
 
     The file's Probability is a row's share of all counts, not the chance of its gender, so it is not read.
     """
     check_neutral_rule(neutral_rule)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for where, (name, sex, count) in _rows(data, GENDER_BY_NAME):
+    for where, (name, sex, count) in _rows(grid, GENDER_BY_NAME):
         if sex.lower() not in _SEXES:
             raise BadInput(f'{where}: the gender is "{sex[:40]}". It must be M or F.')
         if not re.fullmatch(r"[0-9]{1,9}|[0-9]{1,3}(?:[, ][0-9]{3}){1,2}", count):
@@ -72,10 +72,10 @@ def read_gender_by_name(data: bytes, *, neutral_rule: str = "share") -> Groups:
     return _filled(groups, f"No name has {MIN_BEARERS:,} bearers or more and marks a gender.")
 
 
-def read_rosenman(data: bytes, *, min_share: float = 0.7) -> Groups:
+def read_rosenman(grid: Grid, *, min_share: float = 0.7) -> Groups:
     """Each race's names: those of which it has `min_share` of the bearers or more."""
     groups: dict[str, list[str]] = {race: [] for race in RACES}
-    for where, (name, *cells) in _rows(data, ROSENMAN):
+    for where, (name, *cells) in _rows(grid, ROSENMAN):
         shares = [_share(where, cell) for cell in cells]
         if abs(sum(shares) - 1) > 0.03:
             raise BadInput(
@@ -88,12 +88,12 @@ def read_rosenman(data: bytes, *, min_share: float = 0.7) -> Groups:
     return _filled(groups, f"No name has {min_share:.0%} of its bearers in one race.")
 
 
-def read_own_list(data: bytes) -> Groups:
+def read_own_list(grid: Grid) -> Groups:
     """Rows of name and group, in the file's order. A name marks one group."""
     groups: defaultdict[str, list[str]] = defaultdict(list)
     spellings: dict[str, str] = {}
     seen: dict[str, tuple[str, str]] = {}
-    for where, (name, group) in _rows(data, OWN_LIST):
+    for where, (name, group) in _rows(grid, OWN_LIST):
         if not name or not group:
             raise BadInput(
                 f"{where}: the {'group' if name else 'name'} is empty. Fill it in or remove the row."
@@ -113,7 +113,7 @@ def read_own_list(data: bytes) -> Groups:
             )
         if first_where == where:
             groups[group].append(capitalise(name))
-    return _filled(groups, "The file has no names under its header.")
+    return {group: tuple(names) for group, names in groups.items()}
 
 
 def capitalise(name: str) -> str:
@@ -140,50 +140,12 @@ def _filled(groups: Mapping[str, list[str]], otherwise: str) -> Groups:
     return filled
 
 
-def _text(data: bytes) -> str:
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
-    if data.startswith(b"PK\x03\x04"):
-        raise BadInput('This is a workbook or a ZIP archive. Unpack it, or save it as "CSV UTF-8".')
-    return decode(data, "Row")
+def _has(grid: Grid, layout: Layout) -> bool:
+    return all(grid.find(*names) for names in layout)
 
 
-def _header(text: str, layout: Layout) -> tuple[int, str, list[int]] | None:
-    """The header's row number, the delimiter, and where each of the layout's columns is."""
-    for number, line in enumerate(text.split("\n", ROWS_SEARCHED)[:ROWS_SEARCHED], 1):
-        for delimiter in DELIMITERS:
-            cells = [cell.strip(' "').lower() for cell in line.split(delimiter)]
-            columns = [next((cells.index(name) for name in names if name in cells), -1) for names in layout]
-            if -1 not in columns:
-                return number, delimiter, columns
-    return None
-
-
-def _rows(data: bytes, layout: Layout) -> Iterator[tuple[str, list[str]]]:
-    text = _text(data)
-    if not (header := _header(text, layout)):
-        raise BadInput(f"The file needs a header with the columns {','.join(names[0] for names in layout)}.")
-    first, delimiter, columns = header
-    body = io.StringIO(text.split("\n", first - 1)[-1])
-    rows = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = first - 1
-    try:
-        heading = next(rows)
-        number = first
-        for number, row in enumerate(rows, first + 1):
-            if row == heading or not "".join(row).strip():
-                continue
-            cells = [" ".join(row[column].split()) if column < len(row) else "" for column in columns]
-            if number > MAX_ROWS:
-                raise BadInput(f"The file has more than the limit of {MAX_ROWS:,} rows. Split it.")
-            if "".join(row[len(heading) :]).strip():
-                raise BadInput(
-                    f"Row {number}: there are more cells than in the header. Quote any with a delimiter."
-                )
-            if max(map(len, cells)) > MAX_NAME:
-                raise BadInput(f"Row {number}: a cell is over the limit of {MAX_NAME} characters.")
-            yield f"Row {number}", cells
-    except csv.Error:
-        raise BadInput(
-            f"Row {number + 1}: a cell opens with a quote that is not closed where it ends."
-        ) from None
+def _rows(grid: Grid, layout: Layout) -> Iterator[tuple[str, list[str]]]:
+    for where, cells in grid.rows(*(grid.name(*names) for names in layout)):
+        if max(map(len, cells)) > MAX_NAME:
+            raise BadInput(f"{where}: a cell is over the limit of {MAX_NAME} characters.")
+        yield where, [" ".join(cell.split()) for cell in cells]

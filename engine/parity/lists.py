@@ -7,11 +7,11 @@ from random import Random
 
 from engine.errors import BadInput
 from engine.formats import fold
+from engine.formats.grid import Grid, read_grid
 from engine.formats.spelling import check, quoted
-from engine.language.name_lists import read_name_list
+from engine.language.name_lists import HEADINGS, read_name_list
 from engine.language.names import GENDERS
 from engine.language.templates import PERSON
-from engine.outside.tables import read_rows
 
 # A template meets up to this many casts, and none twice.
 FEWEST_NAMES = 20
@@ -80,10 +80,11 @@ def read_lists(data: bytes, file: str = "names", *, neutral_rule: str = "share")
 
     A name list gives no gender to match on, so all of its names go with they.
     """
-    if b"dimension" in data.lstrip().partition(b"\n")[0].lower():
-        lists = _read_dimensions(data)
+    grid = read_grid(data, ["dimension", "term", *HEADINGS])
+    if grid.find("dimension"):
+        lists = _read_dimensions(grid)
     else:
-        groups = read_name_list(data, neutral_rule=neutral_rule)
+        groups = read_name_list(grid, neutral_rule=neutral_rule)
         name = fold(PurePath(file).stem.replace("_", " "))[:LONGEST] or "names"
         lists = [GroupList(name, "name", {g: [(n, "neutral") for n in names] for g, names in groups.items()})]
     for listed in lists:
@@ -94,12 +95,17 @@ def read_lists(data: bytes, file: str = "names", *, neutral_rule: str = "share")
     return lists
 
 
-def _read_dimensions(data: bytes) -> list[GroupList]:
+def _read_dimensions(grid: Grid) -> list[GroupList]:
     """`dimension,group,term` rows, or `dimension,group,name` rows with an optional `gender`."""
     found: dict[str, GroupList] = {}
     spelled: dict[tuple[str, str], str] = {}
-    for where, row in read_rows(data, ("dimension",), ("group",), ("term", "name")):
-        kind = "term" if row.get("term") or "name" not in row else "name"
+    usual = fold(grid.name("term", "name"))
+    columns = {name: grid.name(name) for name in ("dimension", "group")} | {
+        name: spelt for name in ("term", "name", "gender") if (spelt := grid.find(name))
+    }
+    for where, cells in grid.rows(*columns.values()):
+        row = dict(zip(columns, cells, strict=True))
+        kind = "name" if row.get("name") and not row.get("term") else usual
         for column in ("dimension", "group", kind):
             if not row[column]:
                 raise BadInput(f"{where}: the {column} is empty. Fill it in, or remove the row.")

@@ -8,7 +8,8 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.language.name_lists import capitalise, read_rosenman
+from engine.formats.grid import read_grid
+from engine.language.name_lists import HEADINGS, capitalise, read_rosenman
 from engine.language.names import BANK, MIN_BEARERS, NEUTRAL_MALE_SHARE, RACES, is_neutral
 
 RACE_COLUMNS = dict(zip(RACES, ("pctapi", "pctblack", "pcthispanic", "pctwhite"), strict=True))
@@ -56,7 +57,7 @@ def race_of(row: Row) -> str | None:
 
 def top_races(path: Path) -> dict[str, str]:
     """The likeliest race of each name in one of Rosenman's files."""
-    groups = read_rosenman(path.read_bytes(), min_share=0.5)
+    groups = read_rosenman(read_grid(path.read_bytes(), HEADINGS), min_share=0.5)
     return {name.upper(): race for race, names in groups.items() for name in names}
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from engine.errors import BadInput
-from engine.language.name_lists import read_name_list
+from engine.formats.grid import read_grid
+from engine.language import name_lists
 
 GENDERS = b"""\xef\xbb\xbfName,Gender,Count,Probability
 James,M,50000,0.5
@@ -12,6 +13,10 @@ Mary,F,4000,0.04
 Zyx,F,5,0
 #NAME?,F,5,0
 """
+
+
+def read_name_list(data, **options):
+    return name_lists.read_name_list(read_grid(data, name_lists.HEADINGS), **options)
 
 
 def test_gender_by_name_is_read_by_counts():
@@ -43,11 +48,11 @@ def test_an_own_list_is_read_however_it_was_saved(text):
     ("data", "cause"),
     [
         (b"", "no header"),
-        (b"name,group\n", "no names"),
+        (b"name,group\n", "no rows"),
         (b"name,group\nAna,\n", "Row 2: the group is empty"),
         (b"name,group\nAna,a\nana,b\n", "Row 3.*only one group"),
         (b"name,group\n<PERSON>,a\n", "Row 2.*not a name"),
-        (b"name,group\nRuiz, Ana,a\n", "Row 2.*more cells"),
+        (b"name,group\nRuiz, Ana,a\n", "Row 2.*too many cells"),
         (b'name,group\n"Ana,a\n', "Row 2.*quote"),
         (b"name,group\nRen\xe9e,a\n", "UTF-8"),
         (b"Name,Gender,Count\nAna,X,5\n", "Row 2.*M or F"),
