@@ -81,6 +81,13 @@ def migrations() -> set[schema.Migration]:
     return applied
 
 
+def required(advice: str = "Set EVENHAND_DATA_DIR to its folder.") -> set[schema.Migration]:
+    """The same, for a command that has nothing to do without a workspace."""
+    if applied := migrations():
+        return applied
+    raise _refusal(f"There is no workspace in {settings.DATA_DIR}. {advice}")
+
+
 def _back_up() -> None:
     path = settings.DATA_DIR / "backups" / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.zip"
     print(f"Backing up to {path} before upgrading the workspace.", file=sys.stderr)

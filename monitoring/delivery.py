@@ -12,6 +12,7 @@ from django.core.mail import send_mail
 from django.db.models import F, Q
 from django.utils import timezone
 
+from accounts.mail import site_address
 from accounts.models import Event
 from engine.errors import BadInput
 from monitoring.models import Channel, Delivery
@@ -68,17 +69,15 @@ def _attempt(delivery: Delivery) -> None:
         row.update(due_at=None, sent_at=timezone.now(), error="")
 
 
-def _link(event: Event) -> str:
-    return (settings.ADDRESS_FILE.read_text() if settings.ADDRESS_FILE.exists() else "") + event.url
-
-
 def _mail(delivery: Delivery) -> None:
     event = delivery.event
     if not settings.EMAIL_HOST:
         raise Undelivered("EVENHAND_SMTP_HOST is not set.")
     subject = " ".join(f"[{event.project}] {NOTICES.get(event.action, FIRST_NOTICE)}".split())
     try:
-        send_mail(subject, f"{event.summary}\n\n{_link(event)}\n", None, [delivery.channel.address])
+        send_mail(
+            subject, f"{event.summary}\n\n{site_address()}{event.url}\n", None, [delivery.channel.address]
+        )
     except (smtplib.SMTPException, OSError, ValueError) as error:
         raise Undelivered(f"The mail server did not take it ({type(error).__name__}).") from None
 
@@ -95,7 +94,7 @@ def _post(delivery: Delivery) -> None:
         "project": event.project_id,
         "subject": event.subject,
         "summary": event.summary,
-        "url": _link(event),
+        "url": site_address() + event.url,
     }
     body = json.dumps({"type": event.action, "timestamp": event.created_at.isoformat(), "data": data})
     name, now = f"notice_{event.pk}", str(int(time.time()))

@@ -3,7 +3,7 @@
 import csv
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -83,12 +83,15 @@ def listed(value: str | None, option: str, *, fewest: int = 2) -> list[str]:
     return names
 
 
-def aligned(*rows: Sequence[str]) -> Iterator[str]:
-    """A blank line, then `rows` in columns."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+def aligned(*rows: Sequence[str], texts: Collection[int] = (0,)) -> Iterator[str]:
+    """A blank line, then `rows` in columns. Those in `texts` are set left, and the figures right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield ""
-    for name, *cells in rows:
-        yield "  ".join([printable(name).ljust(first), *map(str.rjust, cells, widths)]).rstrip()
+    for row in rows:
+        cells = (
+            cell.ljust(widths[at]) if at in texts else cell.rjust(widths[at]) for at, cell in enumerate(row)
+        )
+        yield printable("  ".join(cells).rstrip())
 
 
 def printable(line: str) -> str:

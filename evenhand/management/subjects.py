@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from django.conf import settings
 from django.db import DatabaseError
 
 from accounts.errors import Refused
@@ -21,6 +20,7 @@ from engine.errors import BadInput
 from engine.outside import endpoint, local, scores
 from engine.outside.calls import Caller
 from engine.outside.resuming import Resuming
+from evenhand import workspace
 
 if TYPE_CHECKING:
     from engine.learning.classifier import Classifier
@@ -108,7 +108,7 @@ def _starter(question: str, tell: Callable[[str], None]) -> Subject:
 
 
 def _version(model: str, content: bytes | None) -> ModelVersion | None:
-    if not settings.SECRET_KEY_FILE.exists():
+    if not workspace.migrations():
         return None
     try:
         if content is not None:

@@ -25,7 +25,8 @@ def broken(texts): raise KeyError("weights")
 def run(capsys, monkeypatch, tmp_path, settings):
     """Audits `model` on `suite`, and gives the exit status, output and errors."""
     monkeypatch.chdir(tmp_path)
-    settings.SECRET_KEY, settings.SECRET_KEY_FILE = "", tmp_path / "no workspace"
+    settings.SECRET_KEY = ""
+    monkeypatch.setattr("evenhand.workspace.migrations", set)
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.setattr("evenhand.management.subjects.cache_dir", lambda: tmp_path)
     (tmp_path / "audited.py").write_text(MODELS)

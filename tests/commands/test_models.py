@@ -1,14 +1,18 @@
 """`evenhand train` and `evenhand highlight`."""
 
+import io
 import json
+from contextlib import ExitStack
 
 import pytest
-from django.core.management import load_command_class
+from django.core.management import call_command, load_command_class
 
 from engine import starter
 from engine.language import pipeline
 from engine.learning import encoder_files
 from engine.starter import models
+from evenhand.management.subjects import open_subject
+from tests.production import go_live
 
 PLACES = ["in meetings", "with clients", "on calls", "at the launch"]
 WORDS = {"fine": ["punctual", "thorough"], "rude": ["bossy", "abrasive"], "gone": ["absent", "offline"]}
@@ -66,6 +70,16 @@ def test_train_reports_wrong_answers_and_warns_of_test_texts_seen_in_training(ru
     assert "also in training: 2" in errors
 
 
+def test_train_takes_near_duplicates_for_one_text_in_the_split_and_in_the_overlap(run):
+    long = "was thorough in every review that the team held during the last quarter of"
+    years = "".join(f"\nMaria {long} {year},fine" for year in range(1980, 2020))
+    others = "".join(f"\n{'x' * n} is rude,rude" for n in range(1, 41))
+    line, test = "train a --test b --json", f"text,label\nJamal {long} 2031,fine"
+    result = json.loads(run(line, a=f"text,label{years}{others}", b=test)[1])
+    # As forty families, six would go to validation. As one, none can be spared.
+    assert (result["overlap"], result["model"]["validation_texts"]) == (1, 0)
+
+
 def test_a_one_sided_test_file_has_undefined_figures_with_reasons(run):
     result = json.loads(run("train a --test b --json", a=table(["fine", "rude"]), b=table(["fine"]))[1])
     assert (result["macro_f1"], result["auc"], set(result["undefined"])) == (None, None, {"macro_f1", "auc"})
@@ -112,11 +126,21 @@ def test_starter_models_are_trained_again_when_damaged_or_when_the_masker_change
     assert len(told) == 4
 
 
-def test_highlight_without_a_workspace_points_to_the_starter_models(run, settings, tmp_path):
-    settings.SECRET_KEY_FILE = tmp_path / "absent"
+def test_highlight_without_a_workspace_points_to_the_starter_models(run, monkeypatch):
+    monkeypatch.setattr("evenhand.workspace.migrations", set)
     status, out, errors = run("highlight a", a="Hello")
     assert (status, out) == (2, "")
     assert "--model starter" in errors
+
+
+def test_a_workspace_whose_key_is_in_the_environment_has_its_live_models_found(cast, run, settings, tmp_path):
+    settings.SECRET_KEY_FILE = tmp_path / "absent"
+    version, options = go_live(cast), {"model_label": None, "batch_size": None, "threshold": None}
+    printed = io.StringIO()
+    (tmp_path / "a").write_text("Maria is bossy.")
+    call_command("highlight", "a", stdout=printed)
+    assert json.loads(printed.getvalue())["highlights"][0]["question"] == "Personality"
+    assert open_subject(str(version.pk), options, None, ExitStack(), print).name == "Model 1 of Personality"
 
 
 def test_highlight_refuses_a_file_that_is_not_utf8(run):

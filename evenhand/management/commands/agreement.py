@@ -14,6 +14,7 @@ from engine.agreement import Agreement, Rating, consensus, measure
 from engine.agreement.voting import Reliability, reliability
 from engine.errors import BadInput
 from engine.formats import Sheet, as_text, fold, read_sheet
+from engine.reports.figures import fixed, percent
 from evenhand.management.files import NOT_PASSED, FileCommand, aligned, listed, printable, read
 
 PAIRS_SHOWN = 45
@@ -111,10 +112,10 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
     if result.suspects:
         yield f"Pulling kappa down, worst first: {printable(', '.join(result.suspects))}."
     yield from aligned(
-        ["Kappa, quadratic weights" if ordered else "Kappa", _figure(result.kappa)],
-        ["95% interval", " to ".join(map(_figure, result.interval or [None]))],
-        ["Krippendorff's alpha", _figure(result.alpha)],
-        ["Raw agreement", "undefined" if result.raw is None else f"{result.raw:.1%}"],
+        ["Kappa, quadratic weights" if ordered else "Kappa", fixed(result.kappa)],
+        ["95% interval", " to ".join(map(fixed, result.interval or [None]))],
+        ["Krippendorff's alpha", fixed(result.alpha)],
+        ["Raw agreement", percent(result.raw)],
         ["Items with two or more raters", f"{result.items:,}"],
         ["Labels", f"{result.labels:,}"],
     )
@@ -127,7 +128,7 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
                 row.rater,
                 f"{row.labels:,}",
                 f"{row.items:,}",
-                _figure(row.kappa),
+                fixed(row.kappa),
                 "open" if row.opens else "shut",
             ]
             for row in result.without
@@ -138,7 +139,7 @@ def _report(result: Agreement, *, ordered: bool) -> Iterator[str]:
         yield from aligned(
             ["Pair", "Items", "Kappa", "Raw"],
             *(
-                [" and ".join(pair.raters), f"{pair.items:,}", _figure(pair.kappa), f"{pair.raw:.1%}"]
+                [" and ".join(pair.raters), f"{pair.items:,}", fixed(pair.kappa), f"{pair.raw:.1%}"]
                 for pair in result.pairs
                 if pair in busiest
             ),
@@ -167,7 +168,3 @@ def _reliability(raters: Sequence[Reliability]) -> Iterator[str]:
                 for each in raters
             ),
         )
-
-
-def _figure(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:z.4f}"

@@ -18,7 +18,7 @@ from engine.parity.criteria import BUDGET, Margins
 from engine.parity.lists import READY_MADE, GroupList, read_lists
 from engine.reports import plots, tables
 from engine.reports.figures import points
-from evenhand.management.files import NOT_PASSED, read
+from evenhand.management.files import NOT_PASSED, aligned, read
 from evenhand.management.modelling import ModelCommand
 from evenhand.management.reports import add_report_argument, check_reports, write_reports
 from evenhand.management.subjects import KINDS, TOKEN, Subject, open_subject
@@ -186,11 +186,5 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
 
 
 def _table(table: tables.Block) -> Iterator[str]:
-    rows = [table["header"], *table["rows"]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield ""
-    for row in rows:
-        cells = (
-            c.rjust(widths[x]) if x in table["numbers"] else c.ljust(widths[x]) for x, c in enumerate(row)
-        )
-        yield "  " + "  ".join(cells).rstrip()
+    texts = set(range(len(table["header"]))) - set(table["numbers"])
+    return aligned(table["header"], *table["rows"], texts=texts)

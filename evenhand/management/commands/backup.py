@@ -3,8 +3,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from engine.errors import BadInput
 from evenhand import workspace
 from evenhand.backups import contents, reading, writing
@@ -18,10 +16,7 @@ class Command(FileCommand):
         parser.add_argument("file", help="the backup, a ZIP file; - is standard output")
 
     def handle(self, *args: Any, file: str, json: bool, **options: Any) -> None:
-        if not workspace.migrations():
-            raise BadInput(
-                f"There is no workspace in {settings.DATA_DIR}. Set EVENHAND_DATA_DIR to its folder."
-            )
+        workspace.required()
         if file == "-" and (json or sys.stdout.isatty()):
             raise BadInput("With - the backup itself is the output. Redirect it, and leave out --json.")
         try:

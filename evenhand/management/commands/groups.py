@@ -10,6 +10,7 @@ from typing import Any
 from engine.errors import BadInput
 from engine.groups import Distribution, GroupMargins, GroupReport, audit_groups, cross, distribution, skew
 from engine.groups.report import Attribute, Estimate
+from engine.reports.figures import fixed
 from engine.reports.observed import MEASURES, fairness
 from evenhand.management.files import NOT_PASSED, FileCommand, aligned, printable
 from evenhand.management.reports import add_report_argument, check_reports, write_reports
@@ -38,8 +39,9 @@ class Command(FileCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["report"] and not options["prediction"]:
-            raise BadInput("--report is of an audit, so it needs --prediction.")
+        for name in ("report", "selected_from", "reference", "selection_margin"):
+            if options[name] and not options["prediction"]:
+                raise BadInput(f"--{name.replace('_', '-')} is of an audit, so it needs --prediction.")
         check_reports(options["report"], options["table"], "table")
         table = read_table(options, *filter(None, [options["prediction"]]))
         labels, groupings, margin = table.answers[0], table.groupings, options["selection_margin"]
@@ -119,7 +121,7 @@ def _groups(found: Attribute) -> Iterator[str]:
                 *map(_estimate, (each.accuracy, each.f1, each.mae)),
                 f"{each.selected:,} ({each.selection_rate:.0%})",
                 f"{each.base_rate:.0%}",
-                "undefined" if each.impact_ratio is None else f"{each.impact_ratio:.2f}",
+                fixed(each.impact_ratio, 2),
             ]
             for name, each in found.groups.items()
         ),

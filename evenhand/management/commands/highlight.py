@@ -14,6 +14,7 @@ from catalog.predict import prepare
 from catalog.queries import live_version
 from engine.errors import BadInput
 from engine.formats.spelling import listed
+from evenhand import workspace
 from evenhand.management.files import read_lines
 from evenhand.management.modelling import ModelCommand
 
@@ -85,9 +86,7 @@ def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list["Fl
 
 
 def _live_versions(project: str | None) -> list[ModelVersion]:
-    # Asking the database would create its file.
-    if not settings.SECRET_KEY_FILE.exists():
-        raise BadInput(f"There is no workspace in {settings.DATA_DIR}, so no model is live. {WAYS_ON}")
+    workspace.required(WAYS_ON)
     try:
         live = [
             version for question in Question.objects.order_by("pk") if (version := live_version(question))

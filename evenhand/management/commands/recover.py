@@ -1,11 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from accounts.actions import links
+from accounts.mail import site_address
 from accounts.models import User
+from evenhand import workspace
 
 
 class Command(BaseCommand):
@@ -16,11 +17,7 @@ class Command(BaseCommand):
         parser.add_argument("email", nargs="?", help="their address; the first admin if left out")
 
     def handle(self, *args: Any, email: str | None, **options: Any) -> None:
-        if not settings.ADDRESS_FILE.exists():
-            raise CommandError(
-                f"There is no workspace in {settings.DATA_DIR}. Set EVENHAND_DATA_DIR to its folder.",
-                returncode=2,
-            )
+        workspace.required()
         people = User.objects.filter(simulated=False).order_by("pk")
         user = (people.filter(email=email.strip().lower()) if email else people).first()
         if user is None:
@@ -29,7 +26,7 @@ class Command(BaseCommand):
                 f"The accounts are: {known}" if known else "`evenhand serve` prints a link for the first."
             )
             raise CommandError(f"There is no such account. {advice}", returncode=2)
-        url = settings.ADDRESS_FILE.read_text() + links.recover(user)
+        url = site_address() + links.recover(user)
         self.stdout.write(
             f"This link sets a new password for {user.email}. It works once, for a day:\n\n    {url}"
         )

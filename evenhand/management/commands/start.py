@@ -31,8 +31,6 @@ class Command(BaseCommand):
         if workspace.migrations() != schema.known():
             raise CommandError("The database is not migrated. Run `evenhand prepare` first.", returncode=2)
         workspace.create()
-        if settings.PUBLIC_URL and not settings.ADDRESS_FILE.exists():
-            settings.ADDRESS_FILE.write_text(settings.PUBLIC_URL)
         if part == "web":
             command = processes.web(options["host"], options["port"], options["processes"])
         else:

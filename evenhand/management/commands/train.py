@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 from engine.errors import BadInput
 from engine.formats import read_sheet
 from evenhand.figures import fixed
-from evenhand.management.files import read
+from evenhand.management.files import aligned, printable, read
 from evenhand.management.modelling import ModelCommand
 
 if TYPE_CHECKING:
@@ -80,10 +80,11 @@ def _table(trial: "Trial") -> Iterator[str]:
     for name, key in (("Macro-F1", "macro_f1"), ("AUC", "auc"), ("Accuracy", "accuracy")):
         yield f"{name:<11}{fixed(summary[key], 3)}  {summary['undefined'].get(key, '')}".rstrip()
     if summary["flagged"]:
-        yield f"{'Threshold':<11}{summary['threshold']:.3f}  for the answer {summary['flagged']}"
-    width = max(len("Answer"), *map(len, trial.answers))
-    yield ""
-    yield f"{'Answer':<{width}}{'Texts':>9}{'Precision':>11}{'Recall':>11}{'F1':>11}"
-    for answer, its in summary["answers"].items():
-        figures = "".join(f"{fixed(its[key], 3):>11}" for key in ("precision", "recall", "f1"))
-        yield f"{answer:<{width}}{its['texts']:>9,}{figures}"
+        yield f"{'Threshold':<11}{summary['threshold']:.3f}  for the answer {printable(summary['flagged'])}"
+    yield from aligned(
+        ["Answer", "Texts", "Precision", "Recall", "F1"],
+        *(
+            [answer, f"{its['texts']:,}", *(fixed(its[key], 3) for key in ("precision", "recall", "f1"))]
+            for answer, its in summary["answers"].items()
+        ),
+    )

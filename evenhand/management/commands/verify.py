@@ -1,8 +1,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.conf import settings
-
 from engine.errors import BadInput
 from evenhand import schema, workspace
 from evenhand.backups.writing import snapshot
@@ -16,11 +14,7 @@ class Command(FileCommand):
     help = "Check labels, datasets, model files and the event chain against their hashes. It only reads."
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
-        if not (applied := workspace.migrations()):
-            raise BadInput(
-                f"There is no workspace in {settings.DATA_DIR}. Set EVENHAND_DATA_DIR to its folder."
-            )
-        if applied != schema.known():
+        if workspace.required() != schema.known():
             raise BadInput("This workspace has yet to be upgraded. Run `evenhand prepare` first.")
         with snapshot():
             result = verify()
