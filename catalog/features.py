@@ -9,7 +9,7 @@ from catalog.models import Extraction, Item
 
 def values_of(item_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
     """Each item's features by name. Texts, erased items and recordings not yet measured are left out."""
-    found: dict[int, dict[str, Any]] = {}
+    found: dict[int, Any] = {}
     for ids in chunks(item_ids):
         found.update(Item.objects.filter(pk__in=ids, values__isnull=False).values_list("pk", "values"))
         measured = Extraction.objects.filter(recording__item__in=ids, values__isnull=False)

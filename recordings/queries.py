@@ -115,7 +115,7 @@ def transcripts(project: Project, item_ids: Iterable[int] | None = None) -> Iter
     """Every version of each recording's transcript, with its item's id."""
     rows = Extraction.objects.filter(recording__item__project=project, analysis__isnull=False)
     parts = [rows] if item_ids is None else (rows.filter(recording__item__in=ids) for ids in chunks(item_ids))
-    part: QuerySet[Any]
     for part in parts:
-        for item, analysis in part.values_list("recording__item", "analysis").iterator(20):
+        analyses: QuerySet[Any, tuple[int, Any]] = part.values_list("recording__item", "analysis")
+        for item, analysis in analyses.iterator(20):
             yield item, Analysis.from_json(analysis).transcript
