@@ -1,9 +1,4 @@
-from dataclasses import asdict
-
-from engine.groups.grouping import group, levels
-from engine.mitigation.problem import from_table
-from engine.mitigation.protocol import compare
-from engine.mitigation.simulation import ORDER, planted
+from catalog.models import Comparison
 from tests.routes import LINGUISTS, READERS, STEERERS
 
 RULES = {
@@ -20,16 +15,4 @@ API_RULES = {
     "api-choose-method": {"post": {"admin"}},
     "api-predict": {"post": {"admin"}},
 }
-
-
-def _comparison(question):
-    columns, labels, groups = planted(120, 0)
-    problem = from_table(columns, levels(labels, ORDER, "level"), ORDER, [group("accent", groups)])
-    dataset = question.datasets.get(kind="training")
-    result = asdict(compare(problem, methods=["ordinal_logit"], splits=2))
-    return dataset.comparisons.create(
-        number=1, groupings=["accent"], result=result, created_by=dataset.created_by
-    )
-
-
-ROWS = {"comparisons": _comparison}
+ROWS = {"comparisons": lambda question: Comparison.objects.earliest("pk")}
