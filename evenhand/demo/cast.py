@@ -1,5 +1,7 @@
 """The demo's projects and its simulated people."""
 
+from typing import Any
+
 from django.contrib.auth.hashers import make_password
 from django.core.management import CommandError
 from django.db import transaction
@@ -103,6 +105,7 @@ def assemble() -> User:
         guideline=texts.guideline(),
         actor=admin,
     )
-    confidence = QUESTION | {"flagged": [2], "guideline": f"{SIMULATED}\n\n{QUESTION['guideline']}"}
+    guideline = f"{SIMULATED}\n\n{QUESTION['guideline']}"
+    confidence: dict[str, Any] = QUESTION | {"flagged": [2], "guideline": guideline}
     create_question(start("Simulated interviews"), **confidence, actor=admin)
     return admin

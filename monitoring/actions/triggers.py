@@ -4,12 +4,14 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from accounts.errors import Refused
 from audits.actions import auditing
 from audits.actions.auditing import start_audit
 from audits.models import Audit
+from audits.queries import kinds_for
 from catalog.models import ModelVersion, Question
 from catalog.queries import live_version
 from monitoring.counts import hold
@@ -19,9 +21,11 @@ YEAR = timedelta(days=365)
 
 
 def annual_due(live: ModelVersion) -> date:
-    """A year from the live model's latest audit, or from its making if it has had none."""
-    latest = live.audits.order_by("pk").values_list("created_at", flat=True).last()
-    return timezone.localdate(latest or live.created_at) + YEAR
+    """A year from the live model's latest audit, or from its making. Of two kinds, the staler one counts."""
+    latest = live.audits.values("kind").annotate(last=Max("created_at")).values_list("kind", "last")
+    needed = kinds_for(live)
+    dates = [last for kind, last in latest if kind in needed]
+    return timezone.localdate(min(dates, default=live.created_at)) + YEAR
 
 
 def obstacle(live: ModelVersion | None) -> str:
