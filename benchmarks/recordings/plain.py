@@ -1,6 +1,6 @@
 """The baseline: faster-whisper as it comes, prompted with fillers on pieces cut at Silero's pauses.
 
-It has our converted model, and decodes greedily as we do. `python -m benchmarks.recordings.plain FILE` also
+It has our converted model, and decodes greedily, as we do. `python -m benchmarks.recordings.plain FILE` also
 finds gaze events the plain way.
 """
 
@@ -43,9 +43,7 @@ def listen(path: Path) -> Speech:
     for piece in pieces:
         start = max(piece.start - 0.2, 0)
         part = samples[int(start * RATE) : int((piece.end + 0.2) * RATE)]
-        segments, _ = model.transcribe(
-            part, "en", beam_size=1, temperature=0, initial_prompt=PROMPT, word_timestamps=True
-        )
+        segments, _ = model.transcribe(part, "en", beam_size=1, initial_prompt=PROMPT, word_timestamps=True)
         words += [
             Word(word.word.strip(), start + word.start, start + word.end, word.probability)
             for segment in segments

@@ -45,15 +45,16 @@ def probe(file: IO[bytes], progress: Callable[[float], None], format: str, to_pl
 
 
 def _check_track(track: Stream, known: set[str]) -> None:
-    name = track.codec_context.codec.canonical_name if track.codec_context else "an unknown form"
-    if name not in known:
+    if not track.cctx:
+        raise BadInput(f"A track is in an unknown form. {DAMAGED}")
+    if (name := track.cctx.codec.canonical_name) not in known:
         raise BadInput(
             f"The {'sound' if track.type == 'audio' else 'picture'} is coded as {name}, which browsers do "
             "not play. Export it as MP4 with H.264 and AAC, as WebM, or as 16-bit WAV."
         )
-    if isinstance(track, av.AudioStream) and track.channels > MAX_CHANNELS:
+    if isinstance(track, av.AudioStream) and track.cctx.channels > MAX_CHANNELS:
         raise BadInput(f"The sound has more than {MAX_CHANNELS} channels. Export it as stereo.")
-    if isinstance(track, av.VideoStream) and track.width * track.height > MAX_PIXELS:
+    if isinstance(track, av.VideoStream) and track.cctx.width * track.cctx.height > MAX_PIXELS:
         raise BadInput("The picture is larger than 4K. Export it at a smaller size.")
 
 

@@ -15,9 +15,9 @@ def watch(file: IO[bytes], progress: Callable[[float], None], format: str, durat
         track, origin = decoding.picture_of(container), decoding.origin(container)
         assert track
         # The other core is listening.
-        track.thread_count = 1
+        track.cctx.thread_count = 1
         # A picture can grow after its first frame, which is all that was checked.
-        track.options = {"max_pixels": str(2 * MAX_PIXELS)}
+        track.cctx.options = {"max_pixels": str(2 * MAX_PIXELS)}
         for frame in decoding.frames(container, track):
             if frame.pts is not None:
                 tracker.add(seconds := frame.time - origin, frame)
