@@ -7,8 +7,10 @@ from django import forms
 from django.conf import settings
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect, render
 
+from accounts import mail
 from accounts.errors import Refused
 from accounts.models import Project, User
 from accounts.permissions import Permission, denied, permissions
@@ -83,3 +85,11 @@ def posted(request: HttpRequest, form: type[forms.Form]) -> dict[str, Any]:
     if not bound.is_valid():
         raise Refused(" ".join(f"{field.label}: {error}" for field in bound for error in field.errors))
     return bound.cleaned_data
+
+
+def site_address(request: HttpRequest) -> str:
+    """This site as a colleague would reach it, which is not by loopback."""
+    local = split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS
+    return (
+        settings.PUBLIC_URL or (local and mail.site_address()) or f"{request.scheme}://{request.get_host()}"
+    )

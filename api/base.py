@@ -1,14 +1,15 @@
 """What every endpoint is built on. An endpoint loads, validates, and calls an action or a query."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
-from rest_framework.exceptions import ParseError
+from rest_framework.exceptions import ParseError, Throttled
 from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -22,9 +23,19 @@ Row = TypeVar("Row", bound=Model)
 class Strict(serializers.Serializer):
     """Refuses a field that it does not know, so that a misspelt one is not dropped in silence."""
 
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = super().get_fields()
+        for field in fields.values():
+            each = getattr(field, "child", field)
+            if isinstance(each, serializers.ChoiceField):
+                each.error_messages["invalid_choice"] = f"Choose one of: {', '.join(map(str, each.choices))}."
+            elif isinstance(each, serializers.FileField):
+                each.error_messages["invalid"] = "Send the file itself: with curl, put @ before its name."
+        return fields
+
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
-            known = f"There is no such field. There are: {', '.join(self.fields)}."
+            known = f"There is no such field. There are: {', '.join(self.fields) or 'none'}."
             raise serializers.ValidationError({name[:50]: [known] for name in unknown})
         return super().to_internal_value(data)
 
@@ -71,6 +82,12 @@ class Endpoint(GenericAPIView):
         limits.take_seat()
         self._seated = True
         super().initial(request, *args, **kwargs)
+        # Ignored, `close/?withdraw=true` would close a batch that was meant to be withdrawn.
+        if request.method not in SAFE_METHODS and request.query_params:
+            raise ParseError(f"A {request.method} takes its fields in the body, and none in the address.")
+
+    def throttled(self, request: Request, wait: float) -> NoReturn:
+        raise Throttled(wait, f"This token may make {request.auth.per_minute:,} requests a minute.")
 
     def dispatch(self, *args: Any, **kwargs: Any) -> Any:
         try:

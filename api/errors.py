@@ -41,6 +41,10 @@ _STATUSES: list[tuple[type[Exception], int]] = [
     (django.SuspiciousOperation, 400),
 ]
 _MOST_FIELDS = 20
+_WAYS = {
+    "application/json": "as JSON, with Content-Type: application/json (curl --json)",
+    "multipart/form-data": "as multipart/form-data (curl -F)",
+}
 
 
 class Problem(serializers.Serializer):
@@ -79,6 +83,12 @@ def respond(error: Exception, context: dict[str, Any]) -> Response:
         response.data = body(400, message, {path: why for path, why in fields.items() if path})
     elif isinstance(error, exceptions.NotAuthenticated):
         response.data = body(401, "Send a token in the header Authorization: Bearer TOKEN.")
+    elif isinstance(error, exceptions.UnsupportedMediaType):
+        ways = (_WAYS[parser.media_type] for parser in context["view"].parser_classes)
+        response.data = body(415, f"Send the body {', or '.join(ways)}.")
+    elif isinstance(error, exceptions.MethodNotAllowed):
+        allowed = [name for name in context["view"].allowed_methods if name not in ("HEAD", "OPTIONS")]
+        response.data = body(405, f"This address takes {' or '.join(allowed)}.")
     else:
         response.data = body(response.status_code, str(response.data["detail"]))
     return response

@@ -17,6 +17,7 @@ class Token(models.Model):
         EVENTS = "events", "Events: send usage and feedback for models that are served elsewhere"
         READ = "read", "Read: whatever your roles let you see"
         WORK = "work", "Work: whatever your roles let you see and do"
+        PEOPLE = "people", "People: invite people, and change their roles"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="tokens")
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -37,7 +38,7 @@ class Token(models.Model):
         return reverse("tokens", args=[self.project_id])
 
 
-# A new password ends the tokens that can read evidence. Those that production runs on go on until revoked.
+# A new password ends the tokens that read evidence or give access. Those of production go on until revoked.
 IN_FORCE = Q(revoked_at=None) & (
     Q(purpose__in=[Token.Purpose.SERVE, Token.Purpose.EVENTS])
     | Q(owner__secured_at=None)
@@ -50,6 +51,7 @@ NEEDS: dict[str, Permission] = {
     Token.Purpose.EVENTS: Permission.ADMINISTER,
     Token.Purpose.READ: Permission.VIEW,
     Token.Purpose.WORK: Permission.VIEW,
+    Token.Purpose.PEOPLE: Permission.ADMINISTER,
 }
 
 

@@ -7,7 +7,10 @@ from api.errors import Error
 
 
 class Schema(AutoSchema):
-    """Gives every operation the one error shape."""
+    """Gives every operation a summary, and the one error shape."""
+
+    def get_summary(self) -> str:
+        return " ".join(self.get_description().split()).partition(". ")[0].removesuffix(".")
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation = super().get_operation(*args, **kwargs)

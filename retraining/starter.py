@@ -21,7 +21,7 @@ class StarterForm(forms.Form):
     )
 
 
-def _offer(name: str) -> dict[str, Any]:
+def offer(name: str) -> dict[str, Any]:
     sizes = {part: len(starter.sentences(name, part)) for part in starter.PARTS}
     return {"name": name, "prompt": starter.PROMPTS[name], "guideline": starter.guideline(name), **sizes}
 
@@ -47,6 +47,6 @@ def starter_pack(request: Request, pk: int) -> HttpResponse:
         add,
         "retraining/starter.html",
         gates=added,
-        offers=[_offer(name) for name in lacking if name not in names],
+        offers=[offer(name) for name in lacking if name not in names],
         taken=[name for name in lacking if name in names],
     )

@@ -8,7 +8,8 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
-from django.urls import reverse
+from django.db.models import QuerySet
+from django.urls import resolve, reverse
 from django.utils import timezone
 
 from accounts import mail
@@ -29,6 +30,16 @@ def _issue(purpose: str, **fields: Any) -> str:
 
 def find(token: str) -> Link | None:
     return Link.objects.filter(token_hash=digest(token), expires_at__gt=timezone.now()).first()
+
+
+def at(path: str) -> Link:
+    """The link whose path has just been given out."""
+    return Link.objects.get(token_hash=digest(resolve(path).kwargs["token"]))
+
+
+def waiting(project: Project) -> QuerySet[Link]:
+    """The project's invitations that can still be used."""
+    return project.links.filter(expires_at__gt=timezone.now())
 
 
 @transaction.atomic

@@ -1,12 +1,9 @@
 from collections import defaultdict
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
-from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_POST
 
@@ -15,7 +12,7 @@ from accounts.actions import links, projects
 from accounts.errors import Refused
 from accounts.forms import InviteForm, ProjectForm, RolesForm, StandardsForm
 from accounts.models import Project, Role, User
-from accounts.pages import Request, bind, form_page, load, posted
+from accounts.pages import Request, bind, form_page, load, posted, site_address
 from accounts.permissions import Permission, people_who
 
 
@@ -47,7 +44,7 @@ def people(request: Request, pk: int) -> HttpResponse:
             return redirect("people", pk)
     advice = "Send it to one person. It works once, for seven days, and is shown only now."
     return _people_page(
-        request, project, link=_address(request) + path, label="Invitation link", advice=advice
+        request, project, link=site_address(request) + path, label="Invitation link", advice=advice
     )
 
 
@@ -58,7 +55,7 @@ def offer_reset(request: Request, pk: int, user_id: int) -> HttpResponse:
     if path := links.offer_reset(project, member, actor=request.user):
         label = f"Reset link for {member}"
         advice = "Give it to them alone. It works once, for a day, and is shown only now."
-        return _people_page(request, project, link=_address(request) + path, label=label, advice=advice)
+        return _people_page(request, project, link=site_address(request) + path, label=label, advice=advice)
     messages.success(request, f"Sent a reset link to {member.email}.")
     return redirect("people", pk)
 
@@ -71,19 +68,11 @@ def _people_page(request: Request, project: Project, **shown: object) -> HttpRes
         "form": InviteForm(label_suffix=""),
         "members": list(members.items()),
         "roles": Role.choices,
-        "waiting": project.links.filter(expires_at__gt=timezone.now()).order_by("pk"),
+        "waiting": links.waiting(project).order_by("pk"),
     }
     response = render(request, "accounts/people.html", context | shown)
     add_never_cache_headers(response)
     return response
-
-
-def _address(request: Request) -> str:
-    """This site as a colleague would reach it, which is not by loopback."""
-    local = split_domain_port(request.get_host())[0] in settings.LOOPBACK_HOSTS
-    return (
-        settings.PUBLIC_URL or (local and mail.site_address()) or f"{request.scheme}://{request.get_host()}"
-    )
 
 
 @require_POST

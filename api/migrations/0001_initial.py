@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
                             ),
                             ("read", "Read: whatever your roles let you see"),
                             ("work", "Work: whatever your roles let you see and do"),
+                            ("people", "People: invite people, and change their roles"),
                         ],
                         max_length=20,
                     ),

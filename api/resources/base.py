@@ -90,6 +90,8 @@ class ByQuestion(Strict):
 
 
 class Resource(Endpoint):
+    _searched = False
+
     @cached_property
     def held(self) -> set[Permission]:
         return permissions(self.request.user, self.project)
@@ -100,10 +102,16 @@ class Resource(Endpoint):
 
     def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
         """The address's parameters, less those of paging."""
-        given = self.request.query_params.copy()
+        self._searched, given = True, self.request.query_params.copy()
         for name in (self.paginator.page_query_param, self.paginator.page_size_query_param):
             given.pop(name, None)
         return self.valid(serializer, given)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        # A list that has no filters must not seem to have applied one.
+        if not self._searched:
+            self.query(Strict)
+        return super().paginate_queryset(queryset)
 
     def narrowed(
         self, rows: QuerySet[Row], serializer: type[serializers.Serializer] = ByQuestion

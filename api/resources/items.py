@@ -16,7 +16,7 @@ from annotation.forms.browsing import BuildForm, SearchForm
 from annotation.queries import browsing, items
 from annotation.queries.sight import Sight
 from api.base import Strict
-from api.paging import Paging
+from api.paging import PageSize
 from api.resources.base import Id, Ids, Reason, Resource, answer_index, files, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
 from api.resources.jobs import JobSerializer, started
@@ -48,7 +48,7 @@ def _search(question: Question, given: dict[str, Any]) -> browsing.Search:
 
 class ItemSearch(Search):
     after = Id(default=0, help_text="`next` sets it.")
-    page_size = serializers.IntegerField(min_value=1, max_value=Paging.max_page_size, default=browsing.PAGE)
+    page_size = PageSize(default=browsing.PAGE)
 
 
 class LabelSerializer(serializers.Serializer):

@@ -1,7 +1,7 @@
 """Jobs: all long work, training runs among it."""
 
 from django.db.models import QuerySet
-from django.urls import resolve
+from django.urls import resolve, reverse
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -39,7 +39,7 @@ class JobSerializer(serializers.ModelSerializer):
 
 
 def started(job: Job) -> Response:
-    return Response(JobSerializer(job).data, 202)
+    return Response(JobSerializer(job).data, 202, headers={"Location": reverse("api-job", args=[job.pk])})
 
 
 class JobSearch(ByQuestion):

@@ -14,6 +14,7 @@ from accounts.models import Event, Role
 from accounts.permissions import Permission, people_who
 from annotation.models import Rater
 from api.base import Strict
+from api.models import Token
 from api.resources.base import Id, Number, Resource, like, name_of
 
 # An organiser chooses among linguists, and a reader among readers.
@@ -22,6 +23,7 @@ SEES = {
     Permission.ORGANISE: Permission.LABEL,
     Permission.READ: Permission.READ,
 }
+WITH_PEOPLE = [Token.Purpose.READ, Token.Purpose.WORK, Token.Purpose.PEOPLE]
 
 
 class Member(serializers.Serializer):
@@ -37,6 +39,7 @@ class ProjectSerializer(serializers.Serializer):
 
 
 class ProjectView(Resource):
+    purposes = WITH_PEOPLE
     serializer_class = ProjectSerializer
 
     def get(self, request: Request) -> Response:
@@ -85,6 +88,7 @@ class StandardsView(Resource):
 
 
 class MembersView(Resource):
+    purposes = WITH_PEOPLE
     serializer_class = Member
 
     @extend_schema(responses=Member(many=True))
