@@ -28,6 +28,7 @@ SETTINGS = [
     ("Standards", "The kappa threshold and the audit's margins.", "standards", Permission.STEER),
     ("Audit dimensions", "Groups to test besides gender and race.", "dimensions", Permission.STEER),
     ("Tables of predictions", "Audit any model by observed groups.", "prediction-tables", Permission.READ),
+    ("Recordings", "Their features, and extraction quality by group.", "recordings", Permission.READ),
     ("Masking", "How well names are hidden, and your own names and words.", "masking", Permission.READ),
     (
         "Starter pack",

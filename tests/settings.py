@@ -24,6 +24,8 @@ for name in list(os.environ):
 os.environ.update(
     EVENHAND_DATA_DIR=str(workspace),
     EVENHAND_DEMO="",
+    # Lacking keys, boto3 would ask the cloud's metadata address for some.
+    AWS_EC2_METADATA_DISABLED="true",
     DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
     CELERY_BROKER_URL=os.environ.get("TEST_BROKER_URL", ""),
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.urls import reverse
 
 from annotation import staging
 from engine.formats import limits
@@ -22,6 +23,14 @@ def test_an_oversized_request_is_refused_unread_even_from_a_stranger(cast, kind,
         # The test client raises if more is read than the one byte that was sent.
         page = client.generic("POST", path, b"x", content_type=kind, CONTENT_LENGTH=str(length))
         assert page.status_code == 413 and said in page.text
+
+
+def test_a_strangers_recording_is_turned_away_unread(cast):
+    client = Client(enforce_csrf_checks=True)
+    client.cookies["csrftoken"] = "a" * 32
+    path, kind = reverse("receive-recording", args=[cast.project.pk]), "multipart/form-data; boundary=x"
+    page = client.generic("POST", path, b"x", content_type=kind, CONTENT_LENGTH=str(10**9))
+    assert page.url.startswith("/login/")
 
 
 def test_a_full_disk_is_named(cast, monkeypatch):

@@ -66,9 +66,8 @@ def test_only_members_can_play_it_and_nothing_names_it(cast, question, client):
 
 
 @pytest.fixture
-def bucket(settings, monkeypatch):
+def bucket(settings):
     """On a server of the test's own. With keys and an address given, the client looks for neither."""
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     options = {
