@@ -9,6 +9,7 @@ from annotation.models import Batch
 from annotation.queries.answers import Settled, revision, settled
 from annotation.queries.groups import groups_of
 from annotation.queries.history import provenance
+from audits.models import Template
 from audits.queries import learnt_elsewhere
 from catalog.models import Dataset, Item, Purpose, Question, Row
 from catalog.words import current_list, words_in
@@ -112,6 +113,21 @@ def trained_rows(question: Question) -> QuerySet[Row]:
     )
 
 
+def held_out(question: Question) -> set[str]:
+    """The items' families that this question, and not only another, has set aside for gold or audits.
+
+    A purpose belongs to the whole project. But what another question sets aside need not leave this one's
+    training: a family that has trained can never score or audit this question's models anyway.
+    """
+    meant = question.gates.exclude(batch__purpose=Purpose.TRAINING).values("batch")
+    kept = (
+        Batch.items.through.objects.filter(batch__in=meant),
+        Row.objects.filter(dataset__question=question, dataset__kind=Dataset.Kind.GOLD, dataset__trial=False),
+        Template.objects.filter(suite__question=question, suite__trial_of=None),
+    )
+    return {family for rows in kept for family in rows.values_list("item__family", flat=True).distinct()}
+
+
 def gather(question: Question, *, trial: bool) -> Pool:
     """Join items that are duplicates or near-duplicates, as written or once masked, into families."""
     # Read first, so that a gate which opens during the work still counts as news afterwards.
@@ -127,8 +143,8 @@ def gather(question: Question, *, trial: bool) -> Pool:
     names = join_families(
         [(item.family, key, keys[first]) for item, key, first in zip(items, keys, near.firsts, strict=True)]
     )
-    trained = set(trained_rows(question).values_list("item", flat=True).distinct())
-    trained.update(learnt_elsewhere(question).values_list("pk", flat=True))
+    trained_here = set(trained_rows(question).values_list("item", flat=True).distinct())
+    trained = trained_here.union(learnt_elsewhere(question).values_list("pk", flat=True))
     borders: dict[str, set[str]] = defaultdict(set)
     trained_keys = {key for item, key in zip(items, keys, strict=True) if item.pk in trained}
     exposed = {name for item, name in zip(items, names, strict=True) if item.pk in trained}
@@ -146,7 +162,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
     for name, item, text, key in zip(names, items, masked, keys, strict=True):
         grouped[name].append((item, text, key))
 
-    families, groups = [], groups_of(question.project, rewrites)
+    families, groups, held = [], groups_of(question.project, rewrites), held_out(question)
     for name, rows in grouped.items():
         families.append(
             Family(
@@ -167,4 +183,6 @@ def gather(question: Question, *, trial: bool) -> Pool:
                 ],
             )
         )
+        if any(item.pk in trained_here for item, *_ in rows) and held.isdisjoint(i.family for i, *_ in rows):
+            families[-1].reserve(Purpose.TRAINING)
     return Pool(question, trial, reached, answers, families, word_list, mismatch_items(question), grouped_by)

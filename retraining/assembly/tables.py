@@ -24,7 +24,7 @@ from engine.mitigation.features import Feature, describe, encode
 from engine.mitigation.problem import TEST_SHARE
 from retraining.assembly.counts import IN_GOLD
 from retraining.assembly.holdout import TRAINED, HoldOut
-from retraining.assembly.pool import Family, Member, Pool, strictest, trained_rows
+from retraining.assembly.pool import Family, Member, Pool, held_out, strictest, trained_rows
 from retraining.assembly.rows import Training
 from retraining.news import groups_revision
 
@@ -53,9 +53,13 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
     purposes = defaultdict(set)
     for family, purpose in project.items.filter(kind=kind).values_list("family", "purpose").iterator():
         purposes[family].add(purpose)
-    trained = {*trained_rows(question).values_list("family", flat=True)}
-    trained.update(learnt_elsewhere(question).values_list("family", flat=True))
+    trained_here = {*trained_rows(question).values_list("family", flat=True)}
+    trained = trained_here.union(learnt_elsewhere(question).values_list("family", flat=True))
     families = [Family(name, strictest(purposes[name]), name in trained, of) for name, of in members.items()]
+    staying = trained_here - held_out(question)
+    for family in families:
+        if family.name in staying:
+            family.reserve(Purpose.TRAINING)
     left_out = answers.left_out + Counter({UNMEASURED: len(items) - len(values)})
     return Pool(
         question, trial, reached, replace(answers, left_out=left_out), families, None, set(), grouped_by, kind

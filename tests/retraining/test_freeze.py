@@ -87,6 +87,18 @@ def test_texts_that_have_trained_never_become_gold_or_sealed(cast):
         assert not trained & set(rows.values_list("item__text", flat=True))
 
 
+def test_what_a_second_question_sets_aside_goes_on_training_the_first(cast):
+    sentences = feedback("training", 0, 200)
+    cast.upload(agreed(sentences))
+    first = freeze(cast)
+    other = cast.ask("Tone")
+    cast.upload(agreed(sentences), question=other)
+    second = freeze(cast, other)
+    assert items(second.gold.rows) & items(first.rows) and not items(second.gold.rows) & items(second.rows)
+    again = freeze(cast)
+    assert items(again.rows) == items(first.rows) and not items(again.rows) & items(again.gold.rows)
+
+
 def test_supplied_groups_weigh_the_same_within_each_answer(cast):
     rows = [(*row, "f" if int(row[0]) % 5 else "m") for row in agreed(feedback("training", 0, 150))]
     cast.upload(rows, header=("item", "text", "rater", "label", "gender"))

@@ -46,6 +46,14 @@ def test_rows_with_the_same_features_stay_on_one_side_and_gold_grows_only_by_fre
     assert second.gold.rows.filter(item__source_id__startswith="new").count() == 30
 
 
+def test_rows_that_a_second_question_sets_aside_go_on_training_the_first(cast):
+    first, second = rated_question(cast, 100), rated_question(cast, 100, "Poise")
+    before = set(frozen(cast, first).rows.values_list("item", flat=True))
+    add_rows(cast, second, *table(400, seed=1), prefix="more")
+    assert before & set(frozen(cast, second).gold.rows.values_list("item", flat=True))
+    assert set(frozen(cast, first).rows.values_list("item", flat=True)) == before
+
+
 @pytest.mark.parametrize("change", [{"values": {"x1": 0}}, {"groups": {"accent": "other"}}])
 def test_the_hash_covers_values_and_groups(cast, change):
     dataset = frozen(cast, rated_question(cast, 60))
