@@ -31,9 +31,9 @@ def silences(sound):
 FORMS = {
     "telephone": ("a.wav", lambda x: x, {"rate": 8_000, "codec": "pcm_mulaw"}),
     "odd rate, quiet, off centre": ("a.wav", lambda x: x / 50 + 0.01, {"rate": 37_123}),
-    "one channel": ("a.mp3", lambda x: [0 * x, x], {"rate": 44_100}),
+    "one channel": ("a.wav", lambda x: [0 * x, x], {"rate": 44_100}),
     "opposite channels": ("a.mp4", lambda x: [x, -x], {}),
-    "hiss": ("a.wav", lambda x: x + noise(len(x) / RATE, x.std() / 10), {}),
+    "hiss": ("a.mp3", lambda x: x + noise(len(x) / RATE, x.std() / 10), {}),
     "muted in the pause": ("a.webm", lambda x: x, {"lost": (5, 5.7)}),
 }
 
@@ -42,9 +42,10 @@ FORMS = {
 def test_speech_and_its_pause_are_placed_in_any_form(sound_of, tmp_path, form):
     name, change, options = FORMS[form]
     found = silences(sound_of(write(tmp_path / name, change(speech()), **options)))
-    # The last sound is a "t", which lies above a telephone's band.
-    assert (found[0, 1], found[-1, 0]) == pytest.approx(SPAN, abs=0.2 if form == "telephone" else 0.12)
-    assert max(found[1:-1].tolist(), key=np.ptp) == pytest.approx(INSERTED, abs=0.12)
+    # The second sentence starts with "s" and ends with "t", which lie above a telephone's band.
+    slack = 0.2 if form == "telephone" else 0.12
+    assert (found[0, 1], found[-1, 0]) == pytest.approx(SPAN, abs=slack)
+    assert max(found[1:-1].tolist(), key=np.ptp) == pytest.approx(INSERTED, abs=slack)
 
 
 @pytest.mark.parametrize(("seconds", "counted"), [(0.1, False), (0.2, True)])
