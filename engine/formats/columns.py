@@ -87,6 +87,12 @@ class Layout:
             *self.features,
         }
 
+    @property
+    def numeric(self) -> set[int]:
+        """The columns that may be of numbers: answers, groups, and features that are not categories."""
+        categories = {column for column, (_, kind) in self.features.items() if kind != "number"}
+        return self.used - {self.item, self.text, self.rater} - categories
+
 
 def plain(name: str) -> str:
     """A column's name without its case and separators: "Item ID" and "item_id" are one."""

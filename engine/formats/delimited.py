@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from engine.errors import BadInput
-from engine.formats import label_studio, own
+from engine.formats import decimals, label_studio, own
 from engine.formats.builder import Builder
 from engine.formats.cells import NUMBER
 from engine.formats.columns import Layout, recognised
@@ -64,14 +65,20 @@ def find_header(text: str, raters: Sequence[str], delimiters: str = DELIMITERS) 
     return min(table or found, key=lambda h: (h.row, -len(h.names)))
 
 
-def rows_under(header: Header, text: str, notes: Notes, *, guarded: bool) -> Iterator[tuple[str, list[str]]]:
+def rows_under(
+    header: Header, text: str, notes: Notes, *, guarded: bool, numeric: Collection[int] = ()
+) -> Iterator[tuple[str, list[str]]]:
     """Each row's place and cells. Every reader of a table gets its rows here.
 
     `guarded` says that an apostrophe may stand before a cell to keep it from running as a formula.
+    `numeric` has the columns that may be of numbers, and so are neither ids nor texts.
     """
     # A row is split whole, before its cells can be counted.
     if text.count(header.delimiter) > MAX_CELLS:
         raise BadInput(f"The file has more than {MAX_CELLS:,} cells. Delete its unused columns, or split it.")
+    if numeric and decimals.may_need_reading(text, header.delimiter):
+        again = partial(rows_under, header, text, guarded=guarded)
+        return decimals.plain_numbers(again, numeric, header.delimiter, notes)
     rows = _rows(notes, text, header)
     return _without_guards(notes, rows) if guarded and GUARD.search(text) else rows
 
@@ -84,7 +91,9 @@ def read_delimited(sheet: Builder, text: str, header: Header, told: Told, *, gua
     elif label_studio.is_flat(header.names) and not told:
         label_studio.read_flat(sheet, header.names, records, where)
     else:
-        read_table(sheet, header.names, _layout(sheet, text, header, told), rows)
+        layout = _layout(sheet, text, header, told)
+        rows = rows_under(header, text, sheet, guarded=guarded, numeric=layout.numeric)
+        read_table(sheet, header.names, layout, rows)
 
 
 def _layout(sheet: Builder, text: str, header: Header, told: Told) -> Layout:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.errors import BadInput
 from engine.formats import archives, workbook
-from engine.formats.cells import cell, number, numbers, place
+from engine.formats.cells import IDENTIFIER, cell, number, numbers, place
 from engine.formats.decoding import decode
 from engine.formats.delimited import find_header, rows_under
 from engine.formats.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
@@ -61,7 +61,8 @@ def read_grid(data: bytes, needed: Sequence[str]) -> Grid:
         raise BadInput(f"Row {header.row}: two columns are named {quoted(repeated[0])}. Rename one.")
 
     notes, where, rows = Notes(), list[str](), list[list[str]]()
-    for at, row in rows_under(header, text, notes, guarded=not book):
+    numeric = [at for at, name in enumerate(header.names) if name and not IDENTIFIER.fullmatch(fold(name))]
+    for at, row in rows_under(header, text, notes, guarded=not book, numeric=numeric):
         if len(rows) >= min(MAX_ROWS, MAX_CELLS // len(names)):
             raise BadInput(f"A table may have at most {MAX_ROWS:,} rows and {MAX_CELLS:,} cells.")
         where.append(at)

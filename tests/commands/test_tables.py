@@ -48,7 +48,7 @@ def test_mitigate_crosses_binned_groups_and_keeps_them_out_of_the_features(run):
         ([*USUAL, "--group", "sex", "--merge", "sex:all=F,M"], TABLE, "needs two groups"),
         ([*USUAL, "--group", "sex", "--merge", "sex:other=X"], TABLE, "does not have"),
         ([*USUAL, "--group", "sex", "--splits", "1"], TABLE, "splits"),
-        ([*USUAL, "--group", "sex"], TABLE + "3;low;1,5;a;F;30\n", 'Row 183: "hours" holds numbers'),
+        ([*USUAL, "--group", "sex"], TABLE + "3;low;1,5,0;a;F;30\n", 'Row 183: "hours" holds numbers'),
         ([*USUAL, "--group", "sex"], HEADER, "no rows"),
     ],
     ids=range(8),

@@ -46,7 +46,8 @@ def test_long_form_and_a_column_for_each_rater_give_the_same_rows():
 @pytest.mark.parametrize(
     "text, columns, message",
     [
-        ("job;hours\nx;1\ny;1,5\n", {}, 'Row 3: "hours" holds numbers, but here it has "1,5"'),
+        ('job,hours\nx,1\ny,"1,500"\n', {}, 'Row 3: "hours" holds numbers, but here it has "1,500"'),
+        ("job;hours\nx;950\ny;1.500\n", {}, '"1.500" could mark decimals or thousands'),
         ("n,job,hours\n7,x,1\nTotal,,1\n", {"n": "item"}, "Row 3: this looks like a row of totals"),
         ("n,job,hours\n7,x,1\n7,x,2\n", {"n": "item"}, 'Row 3: item "7" has different features'),
         ("job,hours,by,a\nx,1,Ana,low\n", {"by": "rater", "a": "label"}, "holds the id"),
