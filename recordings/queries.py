@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import Project, User
+from annotation.models import Turn
 from annotation.queries.sight import Sight
 from catalog.bulk import chunks
 from catalog.erased import is_erased
@@ -32,6 +33,12 @@ def recorded() -> QuerySet[Item]:
 
 def kept_in(project: Project) -> QuerySet[Recording]:
     return Recording.objects.filter(item__project=project).exclude(is_erased("item__")).select_related("item")
+
+
+def handed_to(user: User, project: Project, turn: int) -> QuerySet[Recording]:
+    """The recording of that turn, if the turn is theirs."""
+    own = Turn.objects.filter(pk=turn, rater__user=user, rater__project=project)
+    return kept_in(project).filter(item__in=own.values("item"))
 
 
 def unmeasured(project: Project) -> QuerySet[Recording]:

@@ -10,6 +10,7 @@ urlpatterns = [
     path("questions/<int:pk>/recordings/discard/", uploading.discard, name="discard-recordings"),
     path("questions/<int:pk>/assess/", assessing.assess, name="assess"),
     path("batches/<int:pk>/recordings/", uploading.add_to_batch, name="add-recordings"),
+    path("projects/<int:pk>/label/media/", playing.desk_media, name="desk-media"),
     path("recordings/<int:pk>/", playing.recording, name="recording"),
     path("recordings/<int:pk>/media/", playing.media, name="recording-media"),
     path("recordings/<int:pk>/transcript/", playing.correct, name="correct-transcript"),

@@ -14,7 +14,7 @@ from annotation.queries.cards import standing_answers
 from annotation.queries.work import free_slots
 from catalog.models import Item
 
-OUT_OF_REACH = "That text’s batch has been judged, closed or given to others, so this answer was not saved."
+OUT_OF_REACH = "That item’s batch has been judged, closed or given to others, so this answer was not saved."
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ def take(sitting: Sitting, turn: Turn, given: Sequence[Given]) -> str:
     state = Turn.State.ANSWERED if given else Turn.State.SKIPPED
     unanswered = turn.state in (Turn.State.OPEN, Turn.State.LAPSED)
     if not given and turn.state == Turn.State.ANSWERED:
-        raise Refused("You have answered that text. You can change your answer, but not take it back.")
+        raise Refused("You have answered that item. You can change your answer, but not take it back.")
     if not given and turn.kind == Turn.Kind.CALIBRATION:
-        raise Refused("A calibration text cannot be skipped. Give your best answer.")
+        raise Refused("A calibration item cannot be skipped. Give your best answer.")
     if not unanswered and _repeats(turn, given):
         return feedback(turn, gates) if turn.kind == Turn.Kind.CALIBRATION else ""
     if not gates:
@@ -96,7 +96,7 @@ def _rows(sitting: Sitting, turn: Turn, gates: list[Gate], given: Sequence[Given
     """The columns that a Label and a Probe share, once each answer has been checked."""
     by_question = {gate.question_id: gate for gate in gates}
     if given and sorted(each.question for each in given) != sorted(by_question):
-        raise Refused("Answer each of that text’s questions, once.")
+        raise Refused("Answer each of that item’s questions, once.")
     rows = []
     for each in given:
         gate, versions = by_question[each.question], sitting.guidelines[each.question]
@@ -129,7 +129,7 @@ def _may_change(turn: Turn, gates: list[Gate]) -> None:
     _lock_unjudged(gates)
     # A shut batch may be taking more labels. Those on which it was judged stay as they were.
     if Attempt.objects.filter(gate__in=gates, created_at__gte=turn.handed_at).exists():
-        raise Refused("That text’s batch has been judged, so your earlier answer stands.")
+        raise Refused("That item’s batch has been judged, so your earlier answer stands.")
 
 
 def _fill(sitting: Sitting, turn: Turn, gates: list[Gate], gap: int) -> None:
@@ -144,7 +144,7 @@ def _fill(sitting: Sitting, turn: Turn, gates: list[Gate], gap: int) -> None:
     _lock_unjudged(gates)
     if own.exists():
         if turn.state in (Turn.State.OPEN, Turn.State.LAPSED):
-            raise Refused("You had already answered that text, and your first answer stands.")
+            raise Refused("You had already answered that item, and your first answer stands.")
         if given and own.filter(gap=Slot.Gap.SKIPPED).update(gap=gap):
             slots.tally(turn.batch_id, turn.rater_id, given=1, skipped=-1)
     elif given:
@@ -200,7 +200,7 @@ def feedback(turn: Turn, gates: list[Gate]) -> str:
         if _passes(seat, *score):
             lines.append("You have passed.")
         elif probes.round_of(seat):
-            lines.append("Read the guideline again: another round follows, with new texts.")
+            lines.append("Read the guideline again: another round follows, with new items.")
         else:
             lines.append("That was the last round. A lead can go through it with you, and admit you.")
     return " ".join(lines)

@@ -107,7 +107,7 @@ def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate
     require(actor, Permission.STEER, gate.project)
     gate = shut_gate(gate)
     if raters < 2:
-        raise Refused("Agreement takes at least two raters for each text.")
+        raise Refused("Agreement takes at least two raters for each item.")
     revised = revise_guideline(gate.question, guideline, actor=actor)
     others = [shut_gate(each) for each in gate.batch.gates.filter(state=Gate.State.SHUT).exclude(pk=gate.pk)]
     for each in (gate, *others):

@@ -83,7 +83,7 @@ def relabel(gate: Gate, *, raters: int, actor: User) -> Gate:
     if not gate.sample_size or Batch.objects.filter(previous=batch).exists():
         raise Refused("Only an import that failed its spot check is relabelled. Start a fresh round instead.")
     if raters < 2:
-        raise Refused("Agreement takes at least two raters for each text.")
+        raise Refused("Agreement takes at least two raters for each item.")
     fresh = start_batch(
         gate.question,
         name=f"{batch.name[:280]}, relabelled",

@@ -13,7 +13,7 @@ MOST_RATERS = 20
 
 def raters_field(fewest: int, help_text: str) -> forms.IntegerField:
     return forms.IntegerField(
-        label="Linguists for each text",
+        label="Linguists for each item",
         initial=2,
         min_value=fewest,
         max_value=MOST_RATERS,
@@ -38,6 +38,10 @@ class PlaceForm(forms.Form):
 
     skip = id_field(required=False)
     back = id_field(required=False)
+
+
+class TurnForm(forms.Form):
+    turn = id_field()
 
 
 class SetAsideForm(ReasonForm):
@@ -89,14 +93,14 @@ class ReferenceForm(forms.Form):
         help_text="A batch that has passed the gate, such as a pilot with its disagreements ruled on.",
     )
     round_size = forms.IntegerField(
-        label="Texts in a calibration round",
+        label="Items in a calibration round",
         min_value=0,
         max_value=100,
         help_text="Each rater must pass one of up to three rounds before joining. 0 for none.",
     )
     pass_mark = forms.IntegerField(label="Pass mark, in percent", min_value=1, max_value=100)
     gold_every = forms.IntegerField(
-        label="One gold item for this many texts",
+        label="One gold item for this many others",
         min_value=0,
         max_value=1000,
         help_text="Gold items look like any other, and never enter kappa. 0 for none.",
@@ -112,7 +116,7 @@ class CloseForm(forms.Form):
         label="What should happen?",
         choices=[
             (False, "Close it, and judge it on the labels that it has"),
-            (True, "Withdraw it: use none of its labels, and free its texts for another batch or upload"),
+            (True, "Withdraw it: use none of its labels, and free its items for another batch or upload"),
         ],
         coerce="True".__eq__,
         initial=False,

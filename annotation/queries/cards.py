@@ -46,6 +46,8 @@ class Shown:
     names: Sequence[Span] = ()
     values: dict[str, Any] | None = None
     has_picture: bool | None = None
+    project: int | None = None
+    turn: int | None = None
 
     @property
     def words(self) -> SafeString:
@@ -53,6 +55,9 @@ class Shown:
 
     @property
     def media(self) -> str:
+        """By turn for a rater: an item's number would tell a gold item from the batch's own."""
+        if self.turn:
+            return f"{reverse('desk-media', args=[self.project])}?turn={self.turn}"
         return reverse("recording-media", args=[self.item])
 
     @property
@@ -60,10 +65,12 @@ class Shown:
         return "video" if self.has_picture else "audio"
 
 
-def shown(item: Item, batch: Batch) -> Shown | None:
+def shown(item: Item, batch: Batch, turn: int | None = None) -> Shown | None:
     """None while a text's names have yet to be found."""
     if item.kind == Item.Kind.RECORDING:
-        return Shown(item.pk, item.kind, has_picture=item.recording.has_picture)
+        return Shown(
+            item.pk, item.kind, has_picture=item.recording.has_picture, project=item.project_id, turn=turn
+        )
     if item.kind == Item.Kind.ROW:
         # By name, since PostgreSQL does not keep the file's order.
         columns = sorted((item.values or {}).keys() - item.groups.keys(), key=str.casefold)

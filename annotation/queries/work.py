@@ -150,9 +150,10 @@ def progress(gate: Gate) -> dict[str, int]:
 def disputes(project: Project) -> list[tuple[Gate, int]]:
     """Each open gate's items that wait for a ruling, likely ties first.
 
-    An item that is being labelled again is held back, since a lead may yet be one of its raters.
+    An item that is being labelled again is held back, since a lead may yet be one of its raters. A batch
+    that was carried over to a merged scale is ruled on there.
     """
-    gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN)
+    gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN, carried=None)
     by_id = gates.select_related("batch", "question").in_bulk()
     ruled = set(Ruling.objects.filter(gate__in=by_id).values_list("gate", "item"))
     gone = set(project.items.filter(is_erased()).values_list("pk", flat=True))

@@ -86,7 +86,7 @@ class Hand:
         for turn in turns:
             gates, item = self.sitting.asked(turn), by_id[turn.item_id]
             batch = gates[0].batch
-            if (seen := shown(item, batch)) is None:
+            if (seen := shown(item, batch, turn.pk)) is None:
                 self.unmasked = batch
                 break
             html = render_to_string("annotation/desk/item.html", {"shown": seen})

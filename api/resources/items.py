@@ -120,7 +120,26 @@ class Happening(serializers.Serializer):
     marked = serializers.ListField(child=serializers.CharField(), help_text="The words that decided it.")
 
 
-class ItemHistory(serializers.Serializer):
+class Grouped(serializers.Serializer):
+    groups = serializers.DictField(
+        child=serializers.CharField(), allow_null=True, help_text="Null while you may yet rate or rule on it."
+    )
+    group_sources = serializers.DictField(
+        child=serializers.CharField(), allow_null=True, help_text="self_reported, perceived or unstated."
+    )
+
+
+def grouped(item: Item, sight: Sight) -> dict[str, Any]:
+    """The fields of Grouped, unless they are hidden."""
+    if (groups := sight.groups(item)) is None:
+        return {}
+    return {
+        "groups": {grouping.name: group for grouping, group in groups if group},
+        "group_sources": {grouping.name: grouping.source for grouping, group in groups if group},
+    }
+
+
+class ItemHistory(Grouped):
     id = serializers.IntegerField()
     kind = serializers.CharField(help_text="text, row or recording.")
     text = serializers.CharField()
@@ -128,12 +147,6 @@ class ItemHistory(serializers.Serializer):
     veiled = serializers.BooleanField(help_text="You may yet label it, so all else is null.")
     source_id = serializers.CharField(allow_null=True)
     purpose = serializers.CharField(allow_null=True)
-    groups = serializers.DictField(
-        child=serializers.CharField(), allow_null=True, help_text="Null while you may yet rate or rule on it."
-    )
-    group_sources = serializers.DictField(
-        child=serializers.CharField(), allow_null=True, help_text="self_reported, perceived or unstated."
-    )
     history = Happening(many=True, allow_null=True)
 
 
@@ -149,9 +162,7 @@ class ItemView(Resource):
         shown = {"kind": item.kind, "text": item.text, "values": item.values}
         if history is not None:
             shown |= {"source_id": item.source_id, "purpose": item.purpose}
-        if (groups := sight.groups(item)) is not None:
-            shown["groups"] = {grouping.name: group for grouping, group in groups if group}
-            shown["group_sources"] = {grouping.name: grouping.source for grouping, group in groups if group}
+        shown |= grouped(item, sight)
         return self.show(shown | {"id": pk, "veiled": history is None, "history": history})
 
 

@@ -11,10 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.permissions import Permission
-from annotation.queries.groups import groups_of
+from annotation.queries.sight import Sight
 from api.base import Strict
 from api.resources import assessments, recording_uploads
 from api.resources.base import Id, Resource, files, like
+from api.resources.items import Grouped, grouped
 from api.resources.jobs import JobSerializer, started
 from catalog.models import Item
 from engine.recordings.results import Analysis
@@ -70,8 +71,7 @@ class RecordingAnalysis(serializers.Serializer):
     gaze_events = GazeEvent(many=True)
 
 
-class RecordingDetail(RecordingLine):
-    groups = serializers.DictField(child=serializers.CharField(), allow_null=True)
+class RecordingDetail(RecordingLine, Grouped):
     extraction = serializers.IntegerField(allow_null=True, help_text="Changes with each correction.")
     analysis = RecordingAnalysis(allow_null=True)
 
@@ -103,7 +103,7 @@ class OneResource(Resource):
         [line] = queries.lines(self.project, self.request.user, item=item)
         shown: dict[str, Any] = asdict(line) | {"state": line.state}
         if not line.hidden:
-            shown["groups"] = groups_of(self.project, [item.pk])[item.pk]
+            shown |= grouped(item, Sight(self.project, self.request.user))
             if latest := queries.latest(item.recording):
                 shown |= {"extraction": latest.pk, "analysis": Analysis.from_json(latest.analysis)}
         return self.show(shown)
@@ -132,8 +132,10 @@ class TranscriptView(OneResource):
 class MediaView(Resource):
     @extend_schema(responses=files("application/octet-stream"))
     def get(self, request: Request, pk: int) -> HttpResponseBase:
-        """The file, or the part that a Range header asks for."""
-        return stream(request._request, self.load(queries.recorded(), pk, Permission.VIEW).recording)
+        """The file, or the part that a Range header asks for. Raters get it from the desk, by turn."""
+        item = self.load(queries.recorded(), pk, Permission.VIEW)
+        self.require_either(Permission.READ, Permission.ADJUDICATE)
+        return stream(request._request, item.recording)
 
 
 class MeasureView(Resource):

@@ -11,11 +11,11 @@ from rest_framework.request import Request
 
 from accounts.permissions import Permission
 from annotation.actions.sitting import require_desk
-from annotation.models import Turn
 from annotation.queries.cards import Shown, plain
 from api.base import Strict
 from api.resources.base import Id, Resource, files
 from catalog.models import Item, Recording
+from recordings.queries import handed_to
 from recordings.streaming import stream
 
 
@@ -62,9 +62,8 @@ class TurnRecordingView(Resource):
     def get(self, request: Request) -> HttpResponseBase:
         """The recording of one of your turns."""
         require_desk(request.user, self.project, self.held)
-        own = Turn.objects.filter(rater__user=request.user, rater__project=self.project)
-        turn = get_object_or_404(own, pk=self.query(ByTurn)["turn"])
-        return stream(request._request, get_object_or_404(Recording, item=turn.item_id))
+        own = handed_to(request.user, self.project, self.query(ByTurn)["turn"])
+        return stream(request._request, get_object_or_404(own))
 
 
 class ByItem(Strict):

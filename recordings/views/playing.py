@@ -3,16 +3,19 @@
 from collections import Counter
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.errors import Refused
 from accounts.models import Project
 from accounts.pages import Request, bind, load
-from accounts.permissions import Permission
-from annotation.queries.groups import groups_of
+from accounts.permissions import Permission, denied
+from annotation.actions.sitting import require_desk
+from annotation.forms.labelling import TurnForm
+from annotation.queries.sight import Sight
 from catalog.models import Item, Question
 from engine.errors import BadInput
 from engine.recordings.extract import installed
@@ -26,7 +29,21 @@ from retraining.kinds import kind_of
 
 @require_safe
 def media(request: Request, pk: int) -> HttpResponseBase:
-    return stream(request, load(request, queries.recorded(), pk, Permission.VIEW).recording)
+    """Not for raters, who could match what they hear to an item's number, and so to its upload."""
+    item = load(request, queries.recorded(), pk, Permission.VIEW)
+    if not request.permissions & {Permission.READ, Permission.ADJUDICATE}:
+        raise denied(Permission.READ)
+    return stream(request, item.recording)
+
+
+@require_safe
+def desk_media(request: Request, pk: int) -> HttpResponseBase:
+    project = load(request, Project, pk, Permission.VIEW)
+    require_desk(request.user, project, request.permissions)
+    asked = TurnForm(request.GET)
+    if not asked.is_valid():
+        raise BadRequest("Name a turn.")
+    return stream(request, get_object_or_404(queries.handed_to(request.user, project, **asked.cleaned_data)))
 
 
 def recordings(request: Request, pk: int) -> HttpResponse:
@@ -86,7 +103,7 @@ def _page(request: Request, item: Item, form: object) -> HttpResponse:
     [line] = queries.lines(item.project, request.user, item=item)
     context: dict[str, object] = {"item": item, "line": line}
     if not line.hidden:
-        context["groups"] = groups_of(item.project, [item.pk])[item.pk]
+        context["groups"] = Sight(item.project, request.user).groups(item)
     if not line.hidden and (latest := queries.latest(item.recording)):
         analysis = Analysis.from_json(latest.analysis)
         context |= timeline.lay_out(analysis) | {

@@ -80,6 +80,14 @@ def test_rulings_their_examples_and_the_rubric_come_along(cast):
     assert verify().ok
 
 
+def test_after_a_merge_a_lead_rules_only_on_what_still_differs(cast):
+    question = scale(cast)
+    cast.upload(ratings(question, [(0, 1), (1, 2), *[(0, 0), (2, 2)] * 30]), question=question)
+    assert len(work.disputes(cast.project)) == 2
+    merged = merge(cast, question)
+    assert work.disputes(cast.project) == [(merged.gates.get(), Item.objects.get(source_id="i1").pk)]
+
+
 def test_a_merge_gets_round_no_rule_of_the_gate(cast):
     question = scale(cast)
     gate = cast.upload(

@@ -49,7 +49,7 @@ def fetch(client, item, wanted=None):
 )
 def test_a_player_gets_the_part_that_it_asks_for(cast, question, monkeypatch, wanted, status, part):
     monkeypatch.setattr(streaming, "MOST_AT_ONCE", 1000)
-    response, body = fetch(signed_in(cast.ann), measured(question, cast.admin), wanted)
+    response, body = fetch(signed_in(cast.manager), measured(question, cast.admin), wanted)
     assert (response.status_code, body, int(response["Content-Length"])) == (status, part, len(part))
     if status != 200:
         first = WHOLE.rindex(part) if wanted == "bytes=-5" else wanted[6:].partition("-")[0]
@@ -59,10 +59,22 @@ def test_a_player_gets_the_part_that_it_asks_for(cast, question, monkeypatch, wa
 
 def test_only_members_can_play_it_and_nothing_names_it(cast, question, client):
     item = measured(question, cast.admin)
-    response, _ = fetch(signed_in(cast.ann), item)
+    response, _ = fetch(signed_in(cast.manager), item)
     assert (response["Content-Type"], response["X-Content-Type-Options"]) == ("audio/wav", "nosniff")
     assert "no-store" in response["Cache-Control"] and "0.wav" not in str(response.headers) + item.text
     assert [fetch(each, item)[0].status_code for each in (client, signed_in(person("Other")))] == [302, 404]
+
+
+def test_a_rater_gets_a_recording_by_their_own_turn_alone(cast, question):
+    item, ann = measured(question, cast.admin), signed_in(cast.ann)
+    [card] = ann.post(reverse("desk", args=[cast.project.pk]), {}, "application/json").json()["cards"]
+    address = f"{reverse('desk-media', args=[cast.project.pk])}?turn={card['turn']}"
+    assert f'src="{address}"' in card["html"] and f"/recordings/{item.pk}/" not in card["html"]
+    assert ann.get(address, headers={"Range": "bytes=10-19"}).getvalue() == WHOLE[10:20]
+    assert (fetch(ann, item)[0].status_code, signed_in(cast.ben).get(address).status_code) == (403, 404)
+    assert ann.get(f"{address}x").status_code == 400
+    erase(cast.project, [item.pk], actor=cast.admin)
+    assert ann.get(address).status_code == 404
 
 
 @pytest.fixture
@@ -84,7 +96,7 @@ def bucket(settings):
 
 def test_a_bucket_serves_parts_and_loses_an_erased_file(cast, question, bucket):
     item = measured(question, cast.admin)
-    assert fetch(signed_in(cast.ann), item, "bytes=10-19")[1] == WHOLE[10:20] and verify().ok
+    assert fetch(signed_in(cast.manager), item, "bytes=10-19")[1] == WHOLE[10:20] and verify().ok
     erase(cast.project, [item.pk], actor=cast.admin)
     files.delete_doomed()
     assert not list(bucket.objects.all())

@@ -11,13 +11,14 @@ RULES = {
     **dict.fromkeys(["discard-recordings", "measure-recordings"], ADMIN),
     **dict.fromkeys(["correct-transcript", "assess", "assessment"], STEERERS),
     **dict.fromkeys(["recordings", "recording"], READERS),
-    "recording-media": LINGUISTS | READERS,
+    "recording-media": {"lead", *READERS},
+    "desk-media": LINGUISTS,
 }
 API_RULES = {
     **{f"api-{name}": {"get": READERS} for name in ("recordings", "recording", "recordings-quality")},
     **{f"api-{name}": {"post": ADMIN} for name in ("upload-recordings", "receive-recording")},
     **{f"api-{name}": {"post": ADMIN} for name in ("measure-recordings", "erase-recording")},
-    "api-recording-media": {"get": LINGUISTS | READERS},
+    "api-recording-media": {"get": {"lead", *READERS}},
     "api-correct-transcript": {"post": STEERERS},
     "api-assess": {"post": STEERERS},
     "api-assessment": {"get": STEERERS},
