@@ -20,7 +20,12 @@ CONSENT_COLUMNS = ("consent", "consent basis", "basis")
 SPEAKER_GROUPS = ("age", "accent")
 LONGEST_CONSENT = 300
 # A column named "consent" is often ticks, and a recording that says "no" must not be taken.
-_WITHHELD = re.compile(r"(no|n|0|false|none|not given|withdrawn|withheld|declined|refused|revoked)\.?")
+_WITHHELD = re.compile(
+    r"(no|n|0|false|none)\.?"
+    r"|(consent:? (was |is |has been )?)?"
+    r"(not (yet )?(given|obtained)|withdrawn|withheld|declined|refused|revoked)\b.*"
+    r"|(no|not|without|did not|does not|withdrew|refused) consent.*"
+)
 OTHER_COLUMNS = {
     "ask": "Ask me",
     "groups": "Read them as groups",
