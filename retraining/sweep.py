@@ -9,9 +9,9 @@ from annotation.queries.answers import revision
 from audits.queries import outside_batches
 from catalog.models import ModelVersion, Purpose, Question
 from catalog.queries import live_version
-from jobs.actions import enqueue, ever_asked
+from jobs.actions import ever_asked
 from retraining.actions.evaluation import ensure_evaluated
-from retraining.actions.training import assembly_lane
+from retraining.actions.training import references_key, refresh_references
 
 REFERENCES = (Purpose.GOLD, Purpose.AUDIT)
 # A lead's run of rulings should make one new suite, not one for each ruling.
@@ -32,20 +32,11 @@ def sweep() -> None:
 def _refresh_references(question: Question) -> None:
     reached = revision(question, REFERENCES)
     # What trained an outside model has to leave the gold set and the sealed part.
-    key = f"references:{question.pk}:{reached}:{len(outside_batches(question))}"
-    if not reached or ever_asked(key):
+    cause = f"{reached}:{len(outside_batches(question))}"
+    if not reached or ever_asked(references_key(question, cause)):
         return
     ruled = Ruling.objects.filter(gate__question=question, gate__batch__purpose__in=REFERENCES).exclude(
         lead=None
     )
     if not ruled.filter(created_at__gt=timezone.now() - QUIET).exists():
-        enqueue(
-            "retraining.handlers.refresh_references",
-            {"question_id": question.pk},
-            project=question.project,
-            title=f"Update the gold set and suite of {question}",
-            key=key,
-            lane=assembly_lane(question),
-            topic=question.topic,
-            actor=None,
-        )
+        refresh_references(question, cause)

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.template.defaultfilters import pluralize
 
 from accounts import seals
@@ -28,7 +28,7 @@ from monitoring.models import KeptText
 from recordings.actions.blanking import blank_recordings
 from recordings.queries import transcripts
 from retraining import encodings, hashes
-from retraining.actions.training import assembly_lane
+from retraining.actions.training import refresh_references
 
 
 @transaction.atomic
@@ -57,7 +57,7 @@ def erase(project: Project, items: Collection[int], *, phrases: Sequence[str] = 
     recorded = blank_recordings(project, ids)
     blank_items(ids)
     # Before the commit: these can be made again, and must not outlive it.
-    staging.discard_all(people_who(Permission.ADMINISTER, project))
+    staging.discard_all(people_who(Permission.STEER, project))
     if inputs:
         encodings.erase(inputs)
 
@@ -81,16 +81,16 @@ def erase(project: Project, items: Collection[int], *, phrases: Sequence[str] = 
 def _hold(project: Project) -> bool:
     """Keep the project still, and start its running jobs again: they may have read the texts.
 
-    Says whether a model was being trained.
+    Says whether any of them may store the texts' encodings.
     """
     # Jobs first, as a job that is finishing takes them. The full lock keeps new ones from being added.
     active = project.jobs.filter(state__in=ACTIVE)
     list(active.select_for_update().order_by("pk"))
     Project.objects.select_for_update().get(pk=project.pk)
     running = active.filter(state=Job.State.RUNNING)
-    training = running.filter(key__startswith="train:").exists()
+    encoding = running.filter(Q(key__startswith="train:") | Q(key__startswith="compare:")).exists()
     running.update(state=Job.State.QUEUED, sent_at=None)
-    return training
+    return encoding
 
 
 def _update(model: type[Model], pk: int, **fields: Any) -> None:
@@ -101,16 +101,8 @@ def _update(model: type[Model], pk: int, **fields: Any) -> None:
         model._base_manager.filter(pk=pk).update(**fields)
 
 
-def _blanked(value: Any, found: Callable[[str], bool]) -> Any:
-    if isinstance(value, dict):
-        return {key: _blanked(each, found) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_blanked(each, found) for each in value]
-    return without(value, found) if isinstance(value, str) else value
-
-
 def _blank(rows: QuerySet[Any], field: str, found: Callable[[str], bool]) -> int:
-    changed = {pk: new for pk, old in rows.values_list("pk", field) if (new := _blanked(old, found)) != old}
+    changed = {pk: new for pk, old in rows.values_list("pk", field) if (new := without(old, found)) != old}
     for pk, value in changed.items():
         _update(rows.model, pk, **{field: value})
     return len(changed)
@@ -167,16 +159,7 @@ def _refresh_references(project: Project, number: int) -> None:
         if (gold and Row._base_manager.filter(dataset=gold, text=ERASED).exists()) or (
             suite and Template._base_manager.filter(suite=suite, text=ERASED).exists()
         ):
-            enqueue(
-                "retraining.handlers.refresh_references",
-                {"question_id": question.pk},
-                project=project,
-                title=f"Update the gold set and suite of {question}",
-                key=f"references:{question.pk}:erasure:{number}",
-                lane=assembly_lane(question),
-                topic=question.topic,
-                actor=None,
-            )
+            refresh_references(question, f"erasure:{number}")
 
 
 @transaction.atomic

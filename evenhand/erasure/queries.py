@@ -7,11 +7,12 @@ from django.db.models import QuerySet
 
 from accounts.models import Event, Project, Seal
 from annotation.models import Label, Note
-from audits.models import Comment
+from audits.models import Comment, Finding
+from audits.queries import in_project
 from catalog.bulk import chunks
 from catalog.erased import is_erased
-from catalog.models import Dataset, Guideline, ModelVersion, Row
-from evenhand.erasure.traces import Traces
+from catalog.models import Dataset, Guideline, Item, ModelVersion, Row
+from evenhand.erasure.traces import Traces, without
 from monitoring.models import KeptText
 from recordings.queries import transcripts
 from retraining.hashes import amended_under
@@ -39,25 +40,33 @@ def matching(project: Project, traces: Traces) -> list[int]:
 
 
 def with_copies(project: Project, items: Iterable[int]) -> list[int]:
-    """Those items, their duplicates, and the variants that audits made of them."""
-    live = project.items.exclude(is_erased())
-    kin = (live.filter(family__in=live.filter(pk__in=ids).values("family")) for ids in chunks(items))
-    return sorted({pk for rows in kin for pk in rows.values_list("pk", flat=True)})
+    """Those items, their duplicates, and the variants that audits made of them.
+
+    A table row has no copies: others with the same features are other people.
+    """
+    live, found = project.items.exclude(is_erased()), set[int]()
+    for ids in chunks(items):
+        chosen = live.filter(pk__in=ids)
+        kin = live.filter(family__in=chosen.exclude(kind=Item.Kind.ROW).values("family"))
+        found.update(chosen.values_list("pk", flat=True), kin.values_list("pk", flat=True))
+    return sorted(found)
 
 
 def remarks(project: Project) -> list[tuple[str, QuerySet[Any], str]]:
     """Where else people's words are kept: what to call it, its rows, and the field."""
+    findings = Finding.objects.filter(in_project(project))
     return [
         ("Raters’ notes", Note.objects.filter(batch__project=project), "comment"),
         ("Versions of guidelines", Guideline.objects.filter(question__project=project), "text"),
-        ("Comments on findings", Comment.objects.filter(finding__version__question__project=project), "text"),
+        ("Versions of rubrics", Guideline.objects.filter(question__project=project), "rubric"),
+        ("Comments on findings", Comment.objects.filter(finding__in=findings), "text"),
         ("Reported and sampled texts", KeptText.objects.filter(question__project=project), "text"),
     ]
 
 
 def mentions(project: Project, traces: Traces) -> dict[str, int]:
     counts = {
-        name: sum(map(traces.named_in, rows.values_list(field, flat=True)))
+        name: sum(without(value, traces.named_in) != value for value in rows.values_list(field, flat=True))
         for name, rows, field in remarks(project)
     }
     return {name: count for name, count in counts.items() if count}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 from annotation.queries.cards import HIDDEN
 from catalog.erased import ERASED
@@ -80,6 +81,12 @@ def _fits(text: str, first: str, rest: Sequence[str]) -> bool:
     return True
 
 
-def without(text: str, found: Callable[[str], bool]) -> str:
-    """`text`, with each line in which something is `found` blanked."""
-    return "\n".join(ERASED if line and found(line) else line for line in text.split("\n"))
+def without(value: Any, found: Callable[[str], bool]) -> Any:
+    """A text, or JSON that holds texts, with each line in which something is `found` blanked."""
+    if isinstance(value, dict):
+        return {key: without(each, found) for key, each in value.items()}
+    if isinstance(value, list):
+        return [without(each, found) for each in value]
+    if isinstance(value, str):
+        return "\n".join(ERASED if line and found(line) else line for line in value.split("\n"))
+    return value

@@ -16,7 +16,7 @@ from engine.recordings.results import Analysis
 from jobs.actions import enqueue, ever_asked
 from jobs.models import ACTIVE, Job
 from recordings import queries
-from retraining.actions.training import assembly_lane
+from retraining.actions.training import references_key, refresh_references
 from retraining.sweep import QUIET
 
 
@@ -81,18 +81,10 @@ def sweep() -> None:
         recording__item__purpose=Purpose.GOLD, **{f"{asked}state": Gate.State.OPEN}
     )
     for pk, changed in of_gold.values_list(f"{asked}question").annotate(Max("created_at")).order_by():
-        question, key = Question.objects.get(pk=pk), f"references:{pk}:features:{changed.isoformat()}"
+        question, cause = Question.objects.get(pk=pk), f"features:{changed.isoformat()}"
         gold = current_gold(question)
-        if (gold and gold.created_at > changed) or changed > timezone.now() - QUIET or ever_asked(key):
+        if (gold and gold.created_at > changed) or changed > timezone.now() - QUIET:
             continue
-        if not queries.measuring_jobs(question.project).filter(state__in=ACTIVE).exists():
-            enqueue(
-                "retraining.handlers.refresh_references",
-                {"question_id": pk},
-                project=question.project,
-                title=f"Update the gold set of {question}",
-                key=key,
-                lane=assembly_lane(question),
-                topic=question.topic,
-                actor=None,
-            )
+        busy = queries.measuring_jobs(question.project).filter(state__in=ACTIVE)
+        if not (ever_asked(references_key(question, cause)) or busy.exists()):
+            refresh_references(question, cause)

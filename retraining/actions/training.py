@@ -82,3 +82,21 @@ def train(dataset: Dataset, *, standard: bool = False, actor: User) -> Job:
         topic=dataset.question.topic,
         actor=actor,
     )
+
+
+def references_key(question: Question, cause: str) -> str:
+    return f"references:{question.pk}:{cause}"
+
+
+def refresh_references(question: Question, cause: str) -> None:
+    """Freeze its gold set and suite again, unasked. `cause` tells this change to them from any other."""
+    enqueue(
+        "retraining.handlers.refresh_references",
+        {"question_id": question.pk},
+        project=question.project,
+        title=f"Update the gold set and suite of {question}",
+        key=references_key(question, cause),
+        lane=assembly_lane(question),
+        topic=question.topic,
+        actor=None,
+    )
