@@ -109,7 +109,11 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS_DIR / "templates"],
         "OPTIONS": {
-            "builtins": ["django.contrib.humanize.templatetags.humanize", "evenhand.figures"],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "evenhand.figures",
+                "evenhand.navigation",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
