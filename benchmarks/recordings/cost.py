@@ -44,7 +44,7 @@ def run() -> Iterator[Result]:
         if reasons := json.loads(ours.output)["reasons"]:
             raise RuntimeError(f"Not every feature was measured: {reasons}")
         yield lower_is_better("two_minutes", ours.seconds, SECONDS / 10, "s")
-        yield lower_is_better("two_minutes_plain", ours.seconds, plain.seconds, "s", target=2)
+        # The baseline runs on one thread, so the two are compared in CPU time.
         yield lower_is_better("two_minutes_cpu", ours.cpu_seconds, plain.cpu_seconds, "CPU s", target=2)
         yield lower_is_better("memory", ours.megabytes, 600, "MB, all processes")
         tell(f"The plain pipeline took {plain.megabytes:.0f} MB")

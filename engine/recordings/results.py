@@ -1,4 +1,4 @@
-"""What is measured in a recording. Only the standard library is imported, so pages may use this."""
+"""What is measured in a recording. No model or decoder is imported, so pages may use this."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
+
+from rapidfuzz.distance import Indel, Levenshtein
 
 from engine.errors import BadInput
 
@@ -49,28 +50,25 @@ def corrected(heard: Sequence[Word], text: str, start: float, end: float) -> tup
     if len(text) > MAX_CHARACTERS or len(typed := tokens(text)) > MAX_WORDS:
         raise BadInput(f"A transcript holds at most {MAX_WORDS:,} words and {MAX_CHARACTERS:,} characters.")
     words: list[Word] = []
-    for change, i, j, k, m in _changes([word.text for word in heard], typed):
-        if change == "equal":
-            words += [replace(word, text=new) for word, new in zip(heard[i:j], typed[k:m], strict=True)]
-        elif change == "replace" and j - i == m - k:
-            words += [Word(new, old.start, old.end) for old, new in zip(heard[i:j], typed[k:m], strict=True)]
-        elif change == "replace":
-            words += _spread(typed[k:m], heard[i].start, heard[j - 1].end)
-        elif change == "insert":
-            words += _spread(
-                typed[k:m], heard[i - 1].end if i else start, heard[i].start if heard[i:] else end
-            )
+    i = k = 0
+    kept = Indel.editops([bare(word.text) for word in heard], list(map(bare, typed)))
+    # The last block is empty, and lies at the end of both.
+    for j, m, size in kept.as_matching_blocks():
+        old, new = heard[i:j], typed[k:m]
+        if len(old) == len(new):
+            words += [Word(text, word.start, word.end) for word, text in zip(old, new, strict=True)]
+        elif old and new:
+            words += _spread(new, old[0].start, old[-1].end)
+        elif new:
+            words += _spread(new, heard[i - 1].end if i else start, heard[i].start if i < len(heard) else end)
+        i, k = j + size, m + size
+        words += [replace(word, text=text) for word, text in zip(heard[j:i], typed[m:k], strict=True)]
     return tuple(words)
 
 
 def error_rate(heard: Sequence[Word], right: Sequence[Word]) -> float:
     """Words replaced, added or removed, over the words in `right`."""
-    changes = _changes([word.text for word in heard], [word.text for word in right])
-    return sum(max(j - i, m - k) for change, i, j, k, m in changes if change != "equal") / len(right)
-
-
-def _changes(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, list(map(bare, old)), list(map(bare, new))).get_opcodes()
+    return Levenshtein.distance(*([bare(word.text) for word in each] for each in (heard, right))) / len(right)
 
 
 def _spread(typed: Sequence[str], start: float, end: float) -> list[Word]:

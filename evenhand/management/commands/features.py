@@ -70,7 +70,8 @@ def _described(analysis: Analysis) -> dict[str, Any]:
 
 def _lines(analysis: Analysis) -> Iterator[str]:
     reasons, quality = analysis.reasons, analysis.quality
-    yield f"{len(LABELS) - len(reasons)} of {len(LABELS)} features measured in {analysis.duration:.1f} seconds of recording."
+    measured = len(LABELS) - len(reasons)
+    yield f"{measured} of {len(LABELS)} features measured in {analysis.duration:.1f} seconds of recording."
     yield from aligned(*((LABELS[name], _figure(value)) for name, value in analysis.features.items()))
     for reason in dict.fromkeys(reasons.values()):
         names = ", ".join(LABELS[name].lower() for name in reasons if reasons[name] == reason)

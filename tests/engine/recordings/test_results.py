@@ -40,6 +40,15 @@ def test_a_correction_recounts_and_keeps_the_timing():
     assert fixed.with_transcript(ANALYSIS.transcript) == ANALYSIS
 
 
+def test_corrections_to_a_long_repetitive_transcript_move_no_other_word():
+    heard = tuple(Word(text, n, n + 1, 1) for n, text in enumerate(["we", "bake", "bread"] * 500))
+    typed = [word.text for word in heard]
+    typed[4] = typed[1_000] = "sell"
+    fixed = Analysis(1_500, Speech(heard, Span(0, 1_500)), Gaze()).with_transcript(" ".join(typed))
+    assert [word.start for word in fixed.words] == list(range(1_500))
+    assert fixed.quality["corrected_words"] == 2 / 1_500
+
+
 def test_an_emptied_transcript_is_null_and_not_zero():
     assert ANALYSIS.with_transcript(" ... ").reasons == dict.fromkeys(SPEECH_FEATURES, results.NO_WORDS)
 
