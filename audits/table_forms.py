@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 
 from audits.actions.observed import SOURCES
-from engine.formats.grid import number
+from engine.formats.cells import number
+from engine.formats.rows import written
 
 if TYPE_CHECKING:
     from engine.groups.predictions import Guess
@@ -68,7 +69,7 @@ class ColumnsForm(forms.Form):
                     label=f"Cut {column} into bands at",
                     required=False,
                     max_length=200,
-                    initial=", ".join(f"{cut:g}" for cut in cuts),
+                    initial=", ".join(map(written, cuts)),
                     help_text="Such as 35, or 25, 45. If empty, each number is a group.",
                 )
 

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 from accounts.errors import Refused
 from catalog.models import ModelVersion, Question
-from catalog.predict import mitigated, prepare, read_file
+from catalog.predict import classifier_of, mitigated, prepare
 from catalog.words import current_words
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def served_here(version: ModelVersion) -> bool:
 
 
 def sentence_model(version: ModelVersion) -> "Classifier | Model":
-    return mitigated(version) if version.method else _load(version.file, version.sha256)
+    return mitigated(version) if version.method else classifier_of(version)
 
 
 def highlights(
@@ -102,13 +102,3 @@ def loading() -> Iterator[None]:
         yield
     except (Refused, PipelineUnavailable, EncoderUnavailable) as error:
         raise Unavailable(str(error)) from None
-
-
-@lru_cache(maxsize=64)
-def _load(file: str, sha256: str) -> "Classifier":
-    from engine.learning.classifier import Classifier
-
-    classifier = Classifier.from_bytes(read_file(file, sha256))
-    # Its first score loads the encoder, which is better done by one thread.
-    classifier.scores(["ready"])
-    return classifier

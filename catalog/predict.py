@@ -62,7 +62,7 @@ def predict(version: ModelVersion, texts: Sequence[str]) -> Predictions:
     if version.outside:
         given = _outside_scores(version, list(distinct))
         return Predictions(inputs, every := [given[row] for row in rows], decide(every, version.threshold))
-    classifier = _load(version.file, version.sha256)
+    classifier = classifier_of(version)
     scores = classifier.scores(list(distinct))[rows]
     return Predictions(inputs, scores.tolist(), classifier.decide(scores).tolist())
 
@@ -99,6 +99,10 @@ def _read(version: ModelVersion, rows: Sequence[RowLike], inputs: list[str]) -> 
 def _named(version: ModelVersion) -> "Model":
     """Answers may have been renamed since it trained."""
     return replace(mitigated(version), levels=version.question.answers)
+
+
+def classifier_of(version: ModelVersion) -> "Classifier":
+    return _load(version.file, version.sha256)
 
 
 def mitigated(version: ModelVersion) -> "Model":
@@ -200,11 +204,14 @@ def _load_scores(file: str, sha256: str) -> dict[str, list[float]]:
     return json.loads(read_file(file, sha256))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _load(file: str, sha256: str) -> "Classifier":
     from engine.learning.classifier import Classifier
 
-    return Classifier.from_bytes(read_file(file, sha256))
+    classifier = Classifier.from_bytes(read_file(file, sha256))
+    # Its first score loads the encoder, which serving has one thread do for all.
+    classifier.scores(["ready"])
+    return classifier
 
 
 @lru_cache(maxsize=16)

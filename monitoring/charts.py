@@ -6,14 +6,12 @@ from datetime import date
 from typing import Any
 
 from engine.monitoring.weekly import Point
+from engine.reports.plots import spanning
 from monitoring.queries.traffic import Line, Rate
 
 
 def _ticks(values: Sequence[float]) -> list[float]:
-    """Round numbers that span `values`, with two to five steps."""
-    low, high = min(values), max(max(values), min(values) + 0.02)
-    step = next(s for power in range(-2, 3) for m in (1, 2, 5) if (s := m * 10**power) >= (high - low) / 4)
-    return [step * n for n in range(math.floor(low / step), math.ceil(high / step) + 1)]
+    return spanning(min(values), max(*values, min(values) + 0.02), 4)
 
 
 def over_time(

@@ -16,7 +16,7 @@ from catalog.models import ModelVersion
 from catalog.predict import Case, prepare
 from catalog.words import current_words
 from engine import sentences
-from engine.formats.grid import cell, number
+from engine.formats.cells import cell, number
 from engine.language.own_words import OwnWords
 from engine.learning.families import family_key
 from engine.mitigation.results import Explanation

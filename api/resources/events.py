@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from api.base import Endpoint, Strict
 from api.models import Token
+from api.resources.base import Number
 from api.resources.serving import LONGEST_REPORT, check_count, company_field
 from engine.errors import BadInput
 from monitoring import tickets
@@ -45,7 +46,7 @@ class UsageEvent(Event):
     )
     flagged = serializers.IntegerField(min_value=0, max_value=MOST_SENTENCES)
     scores = serializers.ListField(
-        child=serializers.FloatField(min_value=0, max_value=1),
+        child=Number(min_value=0, max_value=1),
         default=list,
         help_text="Every sentence's score, or a random sample of them, to watch for drift.",
     )
@@ -53,8 +54,6 @@ class UsageEvent(Event):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if max(attrs["flagged"], len(attrs["scores"])) > attrs["sentences"]:
             raise serializers.ValidationError("There are more flags or scores than sentences.")
-        if not all(0 <= score <= 1 for score in attrs["scores"]):
-            raise serializers.ValidationError({"scores": "Each must be a number from 0 to 1."})
         return attrs
 
 

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 from engine.errors import BadInput
 from engine.formats import archives, workbook
-from engine.formats.cells import IDENTIFIER, cell, number, numbers, place
+from engine.formats.cells import IDENTIFIER
 from engine.formats.decoding import decode
 from engine.formats.delimited import find_header, rows_under
 from engine.formats.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from engine.formats.notes import Notes
 from engine.formats.spelling import fold, listed, quoted
-
-__all__ = ["Grid", "cell", "number", "numbers", "place", "read_grid"]
 
 
 @dataclass(frozen=True)

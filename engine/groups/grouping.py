@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.errors import BadInput
 from engine.formats.cells import cell, numbers, place
+from engine.formats.rows import written
 from engine.formats.spelling import Spellings, fold, listed, quoted
 
 UNKNOWN = "unknown"
@@ -86,8 +87,9 @@ def band(
     """Bin numbers. Each cut is the lowest value of the band above it."""
     if not cuts or not all(map(math.isfinite, cuts)) or any(a >= b for a, b in pairwise(cuts)):
         raise BadInput(f"The cuts for {quoted(column)} must be numbers that rise, such as 10,15.")
-    middle = [f"{low:g} to under {high:g}" for low, high in pairwise(cuts)]
-    names = names or [f"under {cuts[0]:g}", *middle, f"{cuts[-1]:g} and over"]
+    edges = list(map(written, cuts))
+    middle = [f"{low} to under {high}" for low, high in pairwise(edges)]
+    names = names or [f"under {edges[0]}", *middle, f"{edges[-1]} and over"]
     if len(names) != len(cuts) + 1:
         raise BadInput(
             f"The cuts make {len(cuts) + 1} bands of {quoted(column)}, but {len(names)} levels are named. "

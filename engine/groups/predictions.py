@@ -11,7 +11,8 @@ from statistics import median_high
 import numpy as np
 
 from engine.errors import BadInput
-from engine.formats.grid import Grid, cell, number
+from engine.formats.cells import cell, number
+from engine.formats.grid import Grid
 from engine.formats.spelling import fold, listed, quoted
 from engine.groups.grouping import MAX_GROUPS, MAX_LEVELS, Grouping, band, group, levels
 

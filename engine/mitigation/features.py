@@ -1,7 +1,6 @@
 """Table rows and encoded text as numbers, the same way in training and in serving."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,17 +9,14 @@ from typing import Literal
 import numpy as np
 
 from engine.errors import BadInput
-from engine.formats.grid import cell, number, numbers
+from engine.formats.cells import IDENTIFIER, cell, mostly_numbers, numbers
 from engine.formats.spelling import fold, listed
 
 # A rarer value teaches nothing, and could identify a person in the saved model.
 FEWEST_USES = 5
 MAX_CATEGORIES = 50
 MAX_VALUES = 100_000_000
-# A column is of numbers when this share of its values look like them. The rest are then mistakes.
-MOSTLY = 0.9
-NUMERAL = re.compile(r"[-+(]?[$€£]?\s?\d[\d.,\s']*[%€)]?")
-IDENTIFIER = re.compile(r"(.*[ _.-])?(id|uuid)|item|index|row|unnamed: \d+")
+
 Columns = Mapping[str, Sequence[object]]
 
 
@@ -41,17 +37,13 @@ def describe(columns: Columns) -> tuple[list[Feature], list[str]]:
         uses: Counter[str] = Counter()
         for value, count in Counter(_texts(values)).items():
             uses[cell(value)] += count
-        given = {value: count for value, count in uses.items() if value not in ("", "none")}
-        numeric = sum(
-            n for value, n in given.items() if number(value) is not None or NUMERAL.fullmatch(value)
-        )
         ranked = sorted(uses, key=lambda value: (-uses[value], value))
         common = sorted([value for value in ranked if value and uses[value] >= FEWEST_USES][:MAX_CATEGORIES])
         if IDENTIFIER.fullmatch(fold(name)):
             identifiers.append(name)
-        elif len(uses) > 1 and given and numeric >= MOSTLY * sum(given.values()):
+        elif len(uses) > 1 and mostly_numbers(uses):
             features.append(Feature(name, "number"))
-        elif len(uses) > 1 and common and given:
+        elif len(uses) > 1 and common and uses.keys() - {"", "none"}:
             features.append(Feature(name, "category", len(common), common))
         else:
             useless.append(name)

@@ -8,7 +8,7 @@ import xgboost
 from threadpoolctl import threadpool_limits
 
 from engine.errors import BadInput
-from engine.formats.grid import cell
+from engine.formats.cells import cell
 from engine.formats.spelling import fold, listed, quoted
 from engine.learning.archive import pack, unpack
 from engine.mitigation.features import Feature, encode

@@ -26,13 +26,6 @@ class Prior:
         return odds / (odds + factor), odds * factor / (1 + odds * factor)
 
 
-def interval(hits: float, trials: float) -> tuple[float, float]:
-    """Wilson's 95% interval."""
-    z2 = 1.96**2
-    reach = math.sqrt(z2 * (hits * (trials - hits) / trials + z2 / 4))
-    return (hits + z2 / 2 - reach) / (trials + z2), (hits + z2 / 2 + reach) / (trials + z2)
-
-
 def fit(counts: Collection[Count]) -> Prior:
     """By moments. Large companies weigh little more than middling ones, so no one company sets the mean."""
     seen = [(hits / trials, trials) for hits, trials in counts if trials]

@@ -40,10 +40,19 @@ def interval_plot(
     }
 
 
+def _round_step(rough: float) -> float:
+    return next(size for factor in (1, 2, 5, 10) if (size := factor * 10 ** floor(log10(rough))) >= rough)
+
+
+def spanning(low: float, high: float, steps: int) -> list[float]:
+    """Round figures that take in `low` and `high`, in about so many `steps` of a POINT or more."""
+    step = _round_step(max((high - low) / steps, POINT))
+    return [step * count for count in range(floor(low / step), ceil(high / step) + 1)]
+
+
 def ticks(scale: Scale, unit: float = 1) -> list[dict[str, Any]]:
     """At most six round figures along `scale`, labelled in multiples of `unit`."""
-    rough = (scale[1] - scale[0]) / 6
-    step = next(size for factor in (1, 2, 5, 10) if (size := factor * 10 ** floor(log10(rough))) >= rough)
+    step = _round_step((scale[1] - scale[0]) / 6)
     return [
         {"at": _place(count * step, scale), "label": f"{count * step / unit:g}".replace("-", "−")}
         for count in range(ceil(scale[0] / step), floor(scale[1] / step) + 1)

@@ -9,7 +9,8 @@ import numpy as np
 
 from engine.errors import BadInput
 from engine.formats import fold, spelling
-from engine.formats.grid import Grid, number, read_grid
+from engine.formats.cells import number
+from engine.formats.grid import Grid, read_grid
 from engine.groups import Grouping, band, group, levels, merge
 from evenhand.management.files import listed, read
 

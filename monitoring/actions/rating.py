@@ -15,7 +15,7 @@ from catalog.models import ModelVersion, Question
 from catalog.predict import Case, explain_rows, mitigated
 from catalog.queries import live_version
 from engine.errors import BadInput
-from engine.formats.grid import cell
+from engine.formats.cells import cell
 from engine.formats.spelling import fold, listed, quoted
 from engine.mitigation.results import Explanation
 from engine.monitoring.weekly import score_bin

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from engine.monitoring import baseline
 from engine.monitoring.weekly import BINS
+from engine.proportions import wilson
 from monitoring.counts import week_of
 from monitoring.models import Policy, Scores, Tally
 
@@ -107,7 +108,7 @@ def _rate(hits: int, trials: int, prior: baseline.Prior | None) -> Rate:
         low, high = prior.limits(trials)
         # Limits on the log-odds never reach 0 or 1, where a small company may well lie.
         limits = max(0, low - 1 / trials), min(1, high + 1 / trials)
-    return Rate(hits / trials, trials, baseline.interval(hits, trials), limits)
+    return Rate(hits / trials, trials, wilson(hits, trials), limits)
 
 
 def monthly_feedback(question_id: int) -> int:

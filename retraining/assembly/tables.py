@@ -16,7 +16,7 @@ from catalog.bulk import chunks
 from catalog.features import values_of
 from catalog.models import Item, Purpose, Question, Row
 from engine.errors import BadInput
-from engine.formats.grid import cell, number
+from engine.formats.cells import cell, number
 from engine.formats.spelling import fold
 from engine.groups.gaps import FEWEST_ROWS
 from engine.language.rewriting import Rewrite

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from math import floor, sqrt
-from statistics import NormalDist
+from math import floor
 from typing import Any
 
 from accounts.evidence import digest
@@ -11,6 +10,7 @@ from accounts.models import Project
 from catalog.models import MaskerCheck
 from catalog.predict import masker_hash
 from catalog.words import current_list, words_in
+from engine.proportions import wilson
 from engine.reports.plots import POINT, interval_plot, ticks
 from jobs.actions import enqueue
 from jobs.models import Job
@@ -20,7 +20,6 @@ from jobs.run import Run
 AIMS = {"ordinary": 0.99, "hard": 0.93}
 # Names drawn for each sentence and group. With few, one unlucky name would put a group below its aim.
 ROUNDS = 20
-_Z = NormalDist().inv_cdf(0.975)
 
 
 def imported_names(project: Project) -> dict[str, list[str]]:
@@ -102,8 +101,5 @@ def _rows(tallies: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _row(name: str, tally: Mapping[str, Any]) -> dict[str, Any]:
-    """With Wilson's 95% interval, written out because the web process loads no statistics library."""
     right, total = tally["right"], tally["total"]
-    centre, reach = right + _Z**2 / 2, _Z * sqrt(right * (total - right) / total + _Z**2 / 4)
-    interval = [(centre + side * reach) / (total + _Z**2) for side in (-1, 1)]
-    return {**tally, "name": name, "share": right / total, "interval": interval}
+    return {**tally, "name": name, "share": right / total, "interval": wilson(right, total)}

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import product
 from string import ascii_uppercase
 from typing import Any
 
 from engine.mitigation.methods import MAJORITY, UNMITIGATED
+from engine.reports.plots import spanning
 
 WIDTH, HEIGHT = 320, 240
 LETTER = 10
@@ -27,14 +27,12 @@ def keyed(result: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _axis(values: Sequence[float], length: int) -> tuple[Callable[[float], float], list[tuple[float, str]]]:
     """A scale that ends on round numbers, and its ticks."""
-    low, high = max(0, min(values) - 0.005), max(values) + 0.005
-    step = next(m * 10.0**p for p, m in product(range(-2, 3), (1, 2, 5)) if (high - low) / (m * 10.0**p) <= 5)
-    first, last = math.floor(low / step), math.ceil(high / step)
+    ticks = spanning(max(0, min(values) - 0.005), max(values) + 0.005, 5)
 
     def place(value: float) -> float:
-        return round(length * (max(value, 0) / step - first) / (last - first), 1)
+        return round(length * (max(value, 0) - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
-    return place, [(place(n * step), f"{n * step:.2f}") for n in range(first, last + 1)]
+    return place, [(place(tick), f"{tick:.2f}") for tick in ticks]
 
 
 def scatter(methods: Sequence[dict[str, Any]]) -> dict[str, Any]:

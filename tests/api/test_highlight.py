@@ -10,9 +10,8 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from accounts.actions.projects import create_project
-from catalog import highlights
 from catalog.models import ModelVersion, Release
-from catalog.predict import predict
+from catalog.predict import _load, predict
 from monitoring.actions import serving
 from monitoring.actions.choices import set_policy
 from monitoring.models import KeptText, Tally
@@ -96,7 +95,7 @@ def test_a_failure_logs_its_place_and_not_the_text(api, caplog, monkeypatch):
 
 def test_a_lost_model_file_is_a_503(cast, api):
     default_storage.delete(cast.live.file)
-    highlights._load.cache_clear()
+    _load.cache_clear()
     assert api.post("highlight", text=REVIEW).status_code == 503
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from engine.formats import read_sheet
-from engine.formats.grid import numbers, read_grid
+from engine.formats.cells import numbers
+from engine.formats.grid import read_grid
 
 
 @pytest.mark.parametrize(

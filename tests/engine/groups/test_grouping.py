@@ -27,6 +27,7 @@ def test_merging_never_makes_a_missing_value_a_group():
 
 def test_a_cut_starts_the_band_above_it():
     assert band(["34.9", "35", ""], [35]) == ["under 35", "35 and over", None]
+    assert band(["5"], [1234567.0]) == ["under 1234567"]
     assert band(["9", "10", "15"], [10, 15], ORDER) == ORDER
     with pytest.raises(BadInput, match="Row 2"):
         band(["9", "old"], [35])
