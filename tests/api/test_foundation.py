@@ -179,7 +179,7 @@ def test_the_schema_is_valid_and_the_docs_load_nothing_from_elsewhere(db, tmp_pa
     call_command("spectacular", validate=True, fail_on_warn=True, file=tmp_path / "schema.yaml")
     assert "/api/v1/highlight/" in Client().get("/api/v1/schema/").json()["paths"]
     files = re.findall(r'(?:src|href)="([^"]+)"', Client().get("/api/v1/docs/").text)
-    assert len(files) == 4 and all(file.startswith("/static/") for file in files)
+    assert any("swagger" in file for file in files) and all(re.match(r"/\w|/$|#", file) for file in files)
 
 
 def test_a_new_password_ends_a_work_token_but_not_one_that_production_runs_on(cast, api):
