@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 
 from engine.errors import BadInput
+from engine.formats.copies import likeness
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.notes import Notes
 from engine.formats.rows import NO_VALUES, Value, identity, readable
@@ -123,6 +124,9 @@ class Builder(Notes):
     def finish(self) -> Sheet:
         if not self._items:
             raise BadInput("The file has no rows to read.")
+        # An export's rows stay as they were stored.
+        if self.columns and self._groups and self._items[0].values:
+            self._drop_copies(list(self._items[0].values))
         self._name_numbered()
         raters, answers = self._raters.usual(), self._answers.usual()
         groups = {name: values.usual() for name, values in self._groups.items()}
@@ -149,6 +153,21 @@ class Builder(Notes):
                     entry.where,
                 )
         return Sheet(self._items, votes, rulings, self.warnings(), self.parts, self.sources, self.recordings)
+
+    def _drop_copies(self, features: list[str]) -> None:
+        """Raters read the features, so a group that stands among them under another name is not stored."""
+        rows = [entry.values or {} for entry in self._items]
+        alike = likeness(
+            {name: [row[name] for row in rows] for name in features},
+            {name: [entry.groups.get(name) for entry in self._items] for name in self._groups},
+        )
+        if len(alike.copies) == len(features):
+            raise BadInput(" ".join([*alike.warnings, "Choose another column as a feature."]))
+        for warning in alike.warnings:
+            self.warn(warning)
+        for at, row in enumerate(rows if alike.copies else ()):
+            kept = {name: value for name, value in row.items() if name not in alike.copies}
+            self._items[at] = self._items[at]._replace(text=readable(kept), values=kept)
 
     def _name_numbered(self) -> None:
         """Put a mark of the table before each row's number, so that another table's row 7 is another item.

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,14 +10,13 @@ import numpy as np
 
 from engine.errors import BadInput
 from engine.formats.cells import IDENTIFIER, cell, mostly_numbers, numbers
+from engine.formats.copies import Columns
 from engine.formats.spelling import fold, listed
 
 # A rarer value teaches nothing, and could identify a person in the saved model.
 FEWEST_USES = 5
 MAX_CATEGORIES = 50
 MAX_VALUES = 100_000_000
-
-Columns = Mapping[str, Sequence[object]]
 
 
 @dataclass(frozen=True)

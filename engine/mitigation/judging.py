@@ -48,9 +48,10 @@ def recommend(results: Sequence[MethodResult]) -> MethodResult | None:
 def headline(plain: MethodResult, best: MethodResult | None) -> str:
     if best is None:
         return (
-            "No method is recommended: none gives a useful model that lowers the worst group's error by more "
-            f"than chance. Unmitigated, that group is {quoted(plain.worst_group)}, off by "
-            f"{plain.worst_group_mae:.2f} of a level on average."
+            "No method is recommended, since none clearly helps the group that is served worst. That group "
+            f"is {quoted(plain.worst_group)}: the unmitigated model is off by {plain.worst_group_mae:.2f} "
+            f"of a level for it on average, and by {plain.overall.mae:.2f} for everyone. Keep to that model "
+            "and audit it, or label more of the group and compare again."
         )
     return (
         f"{best.title} is recommended: it lowers the worst group's mean error from "

@@ -16,6 +16,7 @@ from engine.mitigation.methods import choose
 from engine.mitigation.ordinal import Ordinal
 from engine.mitigation.predictor import Predictor
 from engine.mitigation.problem import Problem
+from engine.mitigation.projection import Projection
 from engine.mitigation.results import Contribution, Explanation
 
 KIND = "mitigated"
@@ -41,6 +42,7 @@ class Model:
     groups: list[str]
     predictor: Predictor
     ordered: bool = True
+    projection: Projection | None = None
 
     @property
     def needs_group(self) -> bool:
@@ -48,7 +50,7 @@ class Model:
 
     @property
     def encodes(self) -> bool:
-        return self.features[0].kind == "text"
+        return self.projection is not None
 
     def answer(self, rows: Rows, groups: Groups = None) -> tuple[list[int], list[list[float]]]:
         """Each row's place in `levels` and its chance of each: the same alone, in any batch, every time."""
@@ -92,6 +94,7 @@ class Model:
             "thresholds": predictor.thresholds,
         }
         arrays |= asdict(predictor.ordinal) if predictor.ordinal else {}
+        arrays |= asdict(self.projection) if self.projection else {}
         for at, booster in enumerate(predictor.boosters):
             arrays[f"booster{at}"] = np.frombuffer(booster.save_raw("ubj"), dtype=np.uint8)
         return pack(
@@ -128,6 +131,7 @@ class Model:
             list(groups),
             predictor,
             header["ordered"],
+            Projection(arrays["origin"], arrays["axes"]) if "axes" in arrays else None,
         )
 
     def _read(self, rows: Rows, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
@@ -137,11 +141,11 @@ class Model:
             raise BadInput(f"This model needs each row's {self.attribute}: one of {listed(self.groups)}.")
         code = {fold(name): at for at, name in enumerate(self.groups)}
         codes = np.array([code.get(cell(name), -1) for name in groups or [None] * len(rows)])
-        first = self.features[0]
-        if first.kind == "text":
-            if not isinstance(rows, np.ndarray) or rows.shape[1:] != (first.width,):
-                raise BadInput(f"This model reads encoded text: {first.width} numbers for each row.")
-            return rows.astype(np.float32), codes
+        if self.projection:
+            width = len(self.projection.origin)
+            if not isinstance(rows, np.ndarray) or rows.shape[1:] != (width,):
+                raise BadInput(f"This model reads encoded text: {width} numbers for each row.")
+            return self.projection.apply(rows), codes
         given = [_folded(row) for row in rows]
         # A misspelt name would otherwise pass for a missing value, and change the answer in silence.
         if absent := [
@@ -198,7 +202,9 @@ def train(problem: Problem, method: str, *, seed: int = 0, ordered: bool = True)
     with threadpool_limits(1):
         predictor = fit(chosen, trainer, grouping.codes, len(grouping.names))
     attribute, groups = (grouping.attribute, grouping.names) if chosen.needs_group else ("", [])
-    return Model(method, problem.order, problem.features, attribute, groups, predictor, ordered)
+    return Model(
+        method, problem.order, problem.features, attribute, groups, predictor, ordered, problem.projection
+    )
 
 
 def _folded(row: Mapping[str, object]) -> dict[str, object]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.errors import BadInput
+from engine.formats.copies import Columns, likeness
 from engine.formats.spelling import fold, listed, quoted
 from engine.groups.distribution import skew
 from engine.groups.gaps import FEWEST_ROWS
 from engine.groups.grouping import Grouping, cross
-from engine.mitigation.features import Columns, Feature, describe, encode
+from engine.mitigation.features import Feature, describe, encode
+from engine.mitigation.projection import Projection, principal
 
 TEST_SHARE = 0.3
 SMALL_GROUP = 30
@@ -31,6 +33,7 @@ class Problem:
     attributes: list[Grouping]
     warnings: list[str]
     families: np.ndarray | None = None
+    projection: Projection | None = None
 
     def splits(self, count: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Training and test rows: 30% of each group is held out, and the seed rises by one each time.
@@ -64,13 +67,16 @@ def from_table(
     *,
     families: Sequence[str] = (),
 ) -> Problem:
-    """`columns` must not hold the label. One that is named like a group attribute is never a feature.
+    """`columns` must not hold the label. One that is named like a grouping, or copies it, is no feature.
 
     Rows that share one of `families` stay on one side of every split. With no `groupings` there is nobody to
     protect: such a problem can be trained on, but not compared.
     """
     protected = {fold(each.attribute) for each in groupings}
-    features, warnings = describe({name: v for name, v in columns.items() if fold(name) not in protected})
+    columns = {name: values for name, values in columns.items() if fold(name) not in protected}
+    alike = likeness(columns, {each.attribute: each.values for each in groupings})
+    features, warnings = describe({name: v for name, v in columns.items() if name not in alike.copies})
+    warnings += alike.warnings
     if not features:
         raise BadInput(" ".join(["No column is left to predict from.", *warnings]))
     return _checked(features, encode(features, columns, where), labels, order, groupings, warnings, families)
@@ -84,9 +90,11 @@ def from_vectors(
     *,
     families: Sequence[str] = (),
 ) -> Problem:
-    """`vectors` has a row for each text, from the encoder."""
-    features = [Feature("text", "text", vectors.shape[1])]
-    return _checked(features, vectors.astype(np.float32), labels, order, groupings, [], families)
+    """`vectors` has a row for each text, from the encoder. Methods learn from their principal components."""
+    projection = principal(vectors)
+    features = [Feature("text", "text", len(projection.axes))]
+    problem = _checked(features, projection.apply(vectors), labels, order, groupings, [], families)
+    return replace(problem, projection=projection)
 
 
 def _checked(

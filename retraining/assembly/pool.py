@@ -90,6 +90,7 @@ class Pool:
     mismatches: set[int]
     groups_revision: str
     kind: str = Item.Kind.TEXT
+    warnings: tuple[str, ...] = ()
 
     def having(self, purpose: str) -> list[Family]:
         return [family for family in self.families if family.purpose == purpose and family.serving(purpose)]

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import median, median_low
 from typing import Any
 
@@ -17,6 +18,7 @@ from catalog.features import values_of
 from catalog.models import Item, Purpose, Question, Row
 from engine.errors import BadInput
 from engine.formats.cells import cell, number
+from engine.formats.copies import Likeness, likeness
 from engine.formats.spelling import fold
 from engine.groups.gaps import FEWEST_ROWS
 from engine.language.rewriting import Rewrite
@@ -43,12 +45,14 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
     values, groups = values_of(answers.answers), groups_of(project, answers.answers)
     # A column that is a group anywhere in the project is a feature nowhere.
     withheld = {fold(name) for name in project.groupings.values_list("name", flat=True)}
+    measured = sorted((item for item in items if item.pk in values), key=lambda item: item.pk)
+    alike = _likeness(measured, values, groups, withheld)
+    withheld.update(map(fold, alike.copies))
     members = defaultdict(list)
-    for item in sorted(items, key=lambda item: item.pk):
-        if item.pk in values:
-            kept = {name: value for name, value in values[item.pk].items() if fold(name) not in withheld}
-            member = Member(item, answers.answers[item.pk], item.text, Rewrite(None))
-            members[item.family].append(replace(member, values=kept, groups=groups[item.pk]))
+    for item in measured:
+        kept = {name: value for name, value in values[item.pk].items() if fold(name) not in withheld}
+        member = Member(item, answers.answers[item.pk], item.text, Rewrite(None))
+        members[item.family].append(replace(member, values=kept, groups=groups[item.pk]))
 
     purposes = defaultdict(set)
     for family, purpose in project.items.filter(kind=kind).values_list("family", "purpose").iterator():
@@ -61,8 +65,25 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
         if family.name in staying:
             family.reserve(Purpose.TRAINING)
     left_out = answers.left_out + Counter({UNMEASURED: len(items) - len(values)})
-    return Pool(
-        question, trial, reached, replace(answers, left_out=left_out), families, None, set(), grouped_by, kind
+    answers, warnings = replace(answers, left_out=left_out), tuple(alike.warnings)
+    return Pool(question, trial, reached, answers, families, None, set(), grouped_by, kind, warnings)
+
+
+def _likeness(
+    items: Sequence[Item],
+    values: Mapping[int, Mapping[str, object]],
+    groups: Mapping[int, Mapping[str, str]],
+    withheld: set[str],
+) -> Likeness:
+    """Groups can arrive after the rows. An imported one is compared as it was given, before any merge."""
+
+    def columns(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
+        return {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
+
+    features = columns([values[item.pk] for item in items])
+    return likeness(
+        {name: column for name, column in features.items() if fold(name) not in withheld},
+        columns([{**groups[item.pk], **item.groups} for item in items]),
     )
 
 
@@ -130,7 +151,7 @@ def training_rows(pool: Pool, held: HoldOut) -> Training:
         "columns": names,
         "withheld": list(pool.question.project.groupings.order_by("pk").values_list("name", flat=True)),
         "features": [_described(each, columns[each.name]) for each in features],
-        "warnings": warnings,
+        "warnings": [*pool.warnings, *warnings],
         "medians": _medians(numeric, [row.answer for row in rows], answers),
         "unmeasured": waiting,
         "left_out": pool.settled.left_out + Counter({IN_GOLD: in_gold, LIKE_GOLD: apart}),

@@ -70,6 +70,17 @@ def test_a_column_that_becomes_a_group_stops_being_a_feature(cast):
     assert set(frozen(cast, question).rows.first().values) == {"x1", "x2"}
 
 
+def test_a_feature_that_a_later_group_copies_is_withheld(cast):
+    question = rated_question(cast, 120)
+    Grouping.objects.create(project=cast.project, name="site")
+    for item in Item.objects.filter(values__room__isnull=False):
+        if room := item.values["room"]:
+            Item.objects.filter(pk=item.pk).update(groups=item.groups | {"site": f"Site {room}"})
+    record = frozen(cast, question).record
+    assert set(record["columns"]) == {"x1", "x2"}
+    assert record["warnings"][0].startswith('"room" is left out: it only repeats "site"')
+
+
 def test_mixed_kinds_and_perceived_groups_are_refused(cast):
     question = rated_question(cast, 60)
     Item.objects.filter(source_id="r1").update(kind="text")

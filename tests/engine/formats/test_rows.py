@@ -27,6 +27,23 @@ def test_a_row_has_typed_values_and_no_group_among_them():
     assert [(vote.item, vote.answer) for vote in sheet.votes] == [(0, "3"), (2, "1")]
 
 
+def test_a_group_under_another_name_is_not_stored_and_a_telltale_is_named():
+    races = ["White", "White", "Black", "Asian"]
+    lines = (
+        f"{'ab'[n % 7 > 3]},{n},{race},{race.upper()},{n % 4 // 2},{int(race == 'Asian')},t{n % 8}"
+        for n, race in enumerate(races * 20)
+    )
+    roles = {"origin": "category", "code": "number", "asian": "number", "town": "category", "race": "group"}
+    sheet = read("\n".join(["job,hours,race,origin,code,asian,town", *lines]), **roles)
+    assert sheet.items[0].text == "job: a · hours: 0 · town: t0"
+    assert sheet.features == ["job", "hours", "town"]
+    assert [each.split()[1] for each in sheet.warnings] == ["is", "is", "is", "gives"]
+
+
+def test_a_few_rows_are_a_copy_only_in_the_very_same_words():
+    assert read("job,hours,sex\nf,1,F\nm,0,M\nf,1,F\n", sex="group").features == ["hours"]
+
+
 def test_rows_without_ids_keep_theirs_as_the_table_grows_and_share_none_with_another():
     def ids(hours):
         return {entry.id for entry in read("job,hours\n" + "".join(f"x,{n}\n" for n in hours)).items}

@@ -85,9 +85,14 @@ def test_a_model_refuses_what_it_cannot_read():
 
 def test_encoded_text_trains_even_with_a_level_unused():
     vectors = np.random.default_rng(0).normal(size=(200, 384))
+    # As in real vectors, what matters shows in many places at once.
+    vectors[:, :40] += 2 * np.sign(vectors[:, 7:8])
     text = from_vectors(vectors, (vectors[:, 7] > 0) * 2, ORDER, [group("region", GROUPS)])
     found = Model.from_bytes(train(text, "median_class").to_bytes()).explain(vectors[:20])
     assert [each.answer for each in found] == ["high" if value > 0 else "low" for value in vectors[:20, 7]]
+    assert text.matrix.shape == (200, 32)
+    model = Model.from_bytes(train(text, "ordinal_logit").to_bytes())
+    assert model.answer(vectors)[1][:9] == [model.answer(row[None])[1][0] for row in vectors[:9]]
 
 
 def test_correlation_removal_is_fairlearns():
