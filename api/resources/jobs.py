@@ -13,9 +13,12 @@ from catalog.models import Question
 from jobs import actions
 from jobs.models import Job
 
+# A job may also lead to a page that is no resource, such as the list of recordings.
+KINDS = ("dataset", "comparison", "model", "audit", "batch", "question", "assessment")
+
 
 class JobResult(serializers.Serializer):
-    kind = serializers.CharField(help_text="dataset, comparison, model, audit, batch or question.")
+    kind = serializers.CharField(help_text=f"One of: {', '.join(KINDS)}.")
     id = serializers.IntegerField()
 
 
@@ -35,7 +38,7 @@ class JobSerializer(serializers.ModelSerializer):
         if not job.result_url:
             return None
         page = resolve(job.result_url)
-        return {"kind": page.url_name, "id": page.kwargs["pk"]}
+        return {"kind": page.url_name, "id": page.kwargs["pk"]} if page.url_name in KINDS else None
 
 
 def started(job: Job) -> Response:

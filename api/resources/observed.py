@@ -30,7 +30,10 @@ class TableSerializer(serializers.ModelSerializer):
 
 def _repeated(help_text: str) -> serializers.ListField:
     return serializers.ListField(
-        child=serializers.CharField(max_length=500), max_length=50, default=list, help_text=help_text
+        child=serializers.CharField(max_length=500),
+        max_length=50,
+        default=list,
+        help_text=f"{help_text} Repeat the field for each.",
     )
 
 
@@ -44,6 +47,11 @@ class NewTable(Strict):
     cuts = _repeated("To band a numeric group, as in age=35. A cut starts the band above it.")
     order = _repeated("Each level, lowest first. Numbers and familiar scales need none.")
     selected_from = like(ColumnsForm, "selected_from", default="")
+
+    def validate_order(self, given: list[str]) -> list[str]:
+        if len(given) == 1:
+            raise ValidationError("Repeat the field for each level: -F order=low -F order=high.")
+        return given
 
     def validate_cuts(self, given: list[str]) -> dict[str, list[float]]:
         parts = [each.rpartition("=") for each in given]
@@ -70,6 +78,8 @@ class TablesView(Resource):
         self.require(Permission.STEER)
         given = self.valid(NewTable)
         sources = [(column, source) for source in observed.SOURCES for column in given.pop(source)]
+        if not sources:
+            raise serializers.ValidationError("Name the columns of groups, in self_reported or perceived.")
         if len({fold(column) for column, _ in sources}) < len(sources):
             raise serializers.ValidationError({"perceived": "Name each group column once."})
         data = given.pop("file").read(MAX_BYTES + 1)

@@ -1,7 +1,9 @@
-"""Bytes become text in one way, as UTF-8. Anything else is refused with its place."""
+"""Bytes become text as UTF-8, or as UTF-16 after its byte-order mark. Anything else is refused."""
 
 import re
 from typing import Literal
+
+import webencodings
 
 from engine.errors import BadInput
 from engine.formats.limits import MAX_LINES
@@ -23,9 +25,9 @@ def decode(data: bytes, unit: Unit) -> str:
     if data.startswith(BINARY):
         raise BadInput("This is a binary file, not text. Use xlsx, or CSV, JSON or plain lines in UTF-8.")
     try:
-        text = newlines(data.decode("utf-8-sig"))
+        text = newlines(webencodings.decode(data, "utf-8", errors="strict")[0])
     except UnicodeDecodeError as error:
-        where = _place(newlines(error.object[: error.start].decode()), unit)
+        where = _place(newlines(error.object[: error.start].decode(error.encoding)), unit)
         raise BadInput(
             f'{where}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "CSV UTF-8").'
         ) from None

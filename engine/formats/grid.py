@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from engine.errors import BadInput
 from engine.formats import archives, workbook
@@ -11,6 +12,7 @@ from engine.formats.delimited import find_header, rows_under
 from engine.formats.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from engine.formats.notes import Notes
 from engine.formats.spelling import fold, listed, quoted
+from engine.formats.table import refuse_totals
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,11 @@ class Grid:
         if found := self.find(*wanted):
             return found
         either = " or ".join(map(quoted, wanted))
-        raise BadInput(f"There is no column {either}. The columns are {listed(self.columns)}.")
+        # A wide table's list is cut short, so the likeliest come first.
+        near = sorted(
+            self.columns, key=lambda name: -SequenceMatcher(None, fold(name), fold(wanted[0])).ratio()
+        )
+        raise BadInput(f"There is no column {either}. The columns are {listed(near)}.")
 
     def rows(self, *names: str | None) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Each row's place, and its cells in these columns. None stands for a column of empty cells."""
@@ -67,5 +73,6 @@ def read_grid(data: bytes, needed: Sequence[str]) -> Grid:
         rows.append(row)
     if not rows:
         raise BadInput("The file has a header but no rows.")
+    refuse_totals(rows[-1][0], where[-1])
     columns = {name: [row[at].strip() for row in rows] for at, name in enumerate(header.names) if name}
     return Grid(columns, where, notes.warnings())

@@ -60,6 +60,11 @@ def origin_column(header: Sequence[str]) -> int | None:
     return next((column for column, name in enumerate(header) if plain(name) == "origin"), None)
 
 
+def refuse_totals(first_cell: str, where: str) -> None:
+    if fold(first_cell) in TOTALS:
+        raise BadInput(f"{where}: this looks like a row of totals, not an item. Remove it.")
+
+
 def read_table(sheet: Builder, header: Sequence[str], layout: Layout, rows: Iterable[Row]) -> None:
     used, origins = layout.used, origin_column(header)
     if unread := [name for column, name in enumerate(header) if name and column not in used | {origins}]:
@@ -71,8 +76,7 @@ def read_table(sheet: Builder, header: Sequence[str], layout: Layout, rows: Iter
     for where, cells in rows:
         id = None if layout.item is None else cells[layout.item].strip()
         if features:
-            if fold(cells[first]) in TOTALS:
-                raise BadInput(f"{where}: this looks like a row of totals, not an item. Remove it.")
+            refuse_totals(cells[first], where)
             item = sheet.row(id, features.read(cells, where), where)
         else:
             item = sheet.item(id, None if layout.text is None else cells[layout.text].strip(), where)

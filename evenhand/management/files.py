@@ -10,7 +10,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from engine.errors import BadInput
-from engine.formats import MAX_BYTES, fold
+from engine.formats import MAX_BYTES, archives, fold
 from engine.formats.decoding import decode
 
 NOT_PASSED = 1
@@ -21,6 +21,11 @@ class FileCommand(BaseCommand):
     """Exits 0 when it passes, 1 when it ran and did not pass, and 2 on bad input."""
 
     requires_system_checks = []
+    # Django's own options still work, and would bury the command's in its help.
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
 
     def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(*args, **kwargs)
@@ -62,6 +67,8 @@ def read_lines(file: str) -> list[str]:
     data, name = read(file), "Standard input" if file == "-" else file
     if len(data) > MAX_BYTES:
         raise BadInput(f"{name} is larger than the limit of {MAX_BYTES >> 20} MB. Split it.")
+    if data.startswith(archives.SIGNATURES):
+        raise BadInput(f"{name} is a workbook, a document or an archive. Save it as plain text, in UTF-8.")
     try:
         text = decode(data, "Line")
     except BadInput as error:

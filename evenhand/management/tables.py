@@ -86,6 +86,8 @@ def read_table(options: dict[str, Any], *answers: str) -> Table:
         values[name] = merge(values[name], dict.fromkeys(old, new.strip()))
     for name in scaled:
         given = {value for value in values[name] if value}
+        if not given:
+            raise BadInput(f"The column {spelling.quoted(name)} is empty.")
         if all(number(value) is not None for value in given) and all(number(each) is None for each in order):
             example = ",".join("N" * (len(order) - 1))
             raise BadInput(f"{name} holds no level of --order. To bin numbers, add --cut {name}={example}.")

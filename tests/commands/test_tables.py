@@ -50,8 +50,14 @@ def test_mitigate_crosses_binned_groups_and_keeps_them_out_of_the_features(run):
         ([*USUAL, "--group", "sex", "--splits", "1"], TABLE, "splits"),
         ([*USUAL, "--group", "sex"], TABLE + "3;low;1,5,0;a;F;30\n", 'Row 183: "hours" holds numbers'),
         ([*USUAL, "--group", "sex"], HEADER, "no rows"),
+        (
+            [*USUAL, "--group", "sex"],
+            TABLE + "Total;;1890;;;6300\n",
+            "Row 183: this looks like a row of totals",
+        ),
+        ([*USUAL, "--group", "Sexe"], TABLE, 'The columns are "sex", '),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_input_exits_2_and_names_the_cause(run, options, content, message):
     status, out, err = run("mitigate", *options, content=content)

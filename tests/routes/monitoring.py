@@ -12,3 +12,9 @@ RULES = {
     "disagreements": LINGUISTS,
 }
 ROWS = {"alerts": lambda question: question.alerts.first() or question.alerts.create(kind="drift", model="1")}
+API_RULES = {
+    "api-usage": {"get": READERS},
+    "api-alerts": {"get": READERS},
+    "api-close-alert": {"post": {"manager"}},
+    "api-gather-reports": {"post": STEERERS},
+}

@@ -157,7 +157,7 @@ def test_text_guarded_against_spreadsheets_reads_back_as_it_was(text):
         ("a.csv", "text,label\nb, c,\na,x\n", "Row 2: .*too many cells"),
         ("a.csv", "text\na\0b\n", "Row 2: .*NUL"),
         ("a.csv", 'text\n"a\nb"\nZoë\n'.encode("cp1252"), "Row 3: .*UTF-8"),
-        ("a.csv", CLEAN.encode("utf-16"), "Row 1: .*UTF-8"),
+        ("a.csv", CLEAN.encode("utf-16")[:-1], "Row 5: .*UTF-8"),
         ("a.csv", "text,label\n ,x\n", "Row 2: the text is empty"),
         ("a.csv", "id,text\n,a\n", "Row 2: .*id is empty"),
         ("a.csv", "text,rater,label\na,,x\n", "Row 2: .*no rater"),
@@ -232,3 +232,9 @@ def test_an_id_typed_at_full_width_is_the_same_id():
 def test_a_label_that_a_mistyped_id_parted_from_its_item_is_pointed_out():
     sheet = read("item,text,rater,label\n1,Shy,a,Yes\n1,Shy,b,Yes\nl,Shy,c,Yes\n")
     assert sheet.warnings[0].startswith("Row 4: an item with one label shares only its id or its text")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_spreadsheets_unicode_text_reads_as_the_clean_file_does(encoding):
+    saved = "\ufeff" + CLEAN.replace("\n", "\r\n")
+    assert read_sheet(saved.encode(encoding), "a.txt") == read_sheet(CLEAN.encode(), "a.csv")
