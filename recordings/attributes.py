@@ -8,8 +8,9 @@ from typing import IO
 from engine.errors import BadInput
 from engine.formats import MAX_BYTES, Sheet, fold
 from engine.formats.builder import Builder
-from engine.formats.columns import group_of, lay_out, plain, role_of
+from engine.formats.columns import group_of, plain, role_of
 from engine.formats.grid import Grid, read_grid
+from engine.formats.layouts import lay_out
 from engine.formats.spelling import listed
 from engine.formats.table import origin_column, read_table
 

@@ -14,8 +14,9 @@ from engine.errors import BadInput
 from engine.formats import decimals, label_studio, own
 from engine.formats.builder import Builder
 from engine.formats.cells import NUMBER
-from engine.formats.columns import Layout, recognised
+from engine.formats.columns import recognised
 from engine.formats.formulas import GUARD, as_typed
+from engine.formats.layouts import Layout
 from engine.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_TEXT
 from engine.formats.notes import Notes
 from engine.formats.spelling import listed

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from engine.errors import BadInput
 from engine.formats.builder import Builder
-from engine.formats.columns import Layout, lay_out, lay_out_as_told, plain, roles, sources_in
+from engine.formats.columns import plain, sources_in
+from engine.formats.layouts import Layout, lay_out, lay_out_as_told, roles
 from engine.formats.limits import MAX_COLUMNS
 from engine.formats.rows import Features
 from engine.formats.sheet import NOT_PEOPLE, Column
