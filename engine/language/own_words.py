@@ -45,17 +45,6 @@ class OwnWords:
                 )
         return own
 
-    @classmethod
-    def from_json(cls, stored: object) -> "OwnWords":
-        """The reverse of `to_json`. None and {} mean no words."""
-        stored = {} if stored is None else stored
-        if not isinstance(stored, dict) or not all(
-            key in ("names", "keep") and isinstance(words, list) and all(isinstance(w, str) for w in words)
-            for key, words in stored.items()
-        ):
-            raise BadInput('Expected lists of text under "names" and "keep".')
-        return cls.of(**stored)
-
     def to_json(self) -> dict[str, list[str]]:
         return {"names": list(self.names), "keep": list(self.keep)}
 

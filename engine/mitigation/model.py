@@ -59,9 +59,6 @@ class Model:
         read = self._read(rows, groups)
         return self.predictor.answers(*read).tolist(), self.predictor.chances(*read).tolist()
 
-    def predict(self, rows: Rows, groups: Groups = None) -> list[str]:
-        return [self.levels[at] for at in self.answer(rows, groups)[0]]
-
     def explain(self, rows: Rows, groups: Groups = None) -> list[Explanation]:
         """Each row's answer, and what each feature did to it beside a typical training row."""
         if not len(rows):

@@ -42,11 +42,9 @@ def live_rater(question: Question) -> ModelVersion:
     return version
 
 
-def rate_values(
-    question: Question, values: Mapping[str, object], *, company: str = ""
-) -> tuple[ModelVersion, Explanation]:
+def rate_values(question: Question, values: Mapping[str, object]) -> tuple[ModelVersion, Explanation]:
     """One set of features, answered by the live model and counted."""
-    rated = rate(question, [Case(values=values)], company=company)
+    rated = rate(question, [Case(values=values)])
     return rated.version, rated.explanations[0]
 
 

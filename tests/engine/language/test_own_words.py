@@ -25,8 +25,8 @@ def test_a_projects_lists_overrule_the_masker(text, masked):
 
 
 def test_the_lists_survive_json_and_move_the_fingerprint():
-    assert OwnWords.from_json(json.loads(json.dumps(OWN.to_json()))) == OWN
-    assert fingerprint(own=OwnWords.from_json({})) == fingerprint() != fingerprint(own=OWN)
+    assert OwnWords.of(**json.loads(json.dumps(OWN.to_json()))) == OWN
+    assert fingerprint(own=OwnWords.of()) == fingerprint() != fingerprint(own=OWN)
     assert OwnWords.of([" b ", "c", "", "c"]) == OwnWords.of(["c", "b"])
 
 
@@ -37,9 +37,8 @@ def test_the_lists_survive_json_and_move_the_fingerprint():
         ({"names": ["José"], "keep": ["jose"]}, "both"),
         ({"keep": ["..."]}, "no letters"),
         ({"keep": ["x" * 81]}, "over 80"),
-        ({"names": "Ana"}, "lists of text"),
     ],
 )
 def test_bad_lists_are_refused(stored, cause):
     with pytest.raises(BadInput, match=cause):
-        OwnWords.from_json(stored)
+        OwnWords.of(**stored)

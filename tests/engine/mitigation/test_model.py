@@ -47,7 +47,7 @@ def test_the_same_row_gets_the_same_answer_alone_in_a_batch_and_after_saving(met
         model.explain(ROWS, GROUPS[:30]),
     )
     assert [loaded.explain([ROWS[n]], [GROUPS[n]])[0] for n in range(5)] == together[:5]
-    assert loaded.predict(ROWS, GROUPS[:30]) == [each.answer for each in together]
+    assert loaded.answer(ROWS, GROUPS[:30])[0] == [loaded.levels.index(each.answer) for each in together]
     assert len({each.answer for each in together}) > 1 or method == "majority_class"
     assert [feature.name for feature in model.features] == ["pace", "room"]
     assert b"northerners" not in saved and b"region" not in saved
@@ -76,11 +76,11 @@ def test_contributions_name_the_feature_and_its_direction(method):
 def test_a_model_refuses_what_it_cannot_read():
     model = train(problem(), "correlation_removal")
     with pytest.raises(BadInput, match="needs each row's region"):
-        model.predict(ROWS)
+        model.answer(ROWS)
     with pytest.raises(BadInput, match='lacks "pace"'):
-        model.predict([{"pase": 1, "room": "hall"}], [None])
+        model.answer([{"pase": 1, "room": "hall"}], [None])
     with pytest.raises(BadInput, match="holds numbers"):
-        model.predict([{"pace": "fast", "room": "hall"}], [None])
+        model.answer([{"pace": "fast", "room": "hall"}], [None])
 
 
 def test_encoded_text_trains_even_with_a_level_unused():

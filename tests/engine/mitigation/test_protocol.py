@@ -46,8 +46,8 @@ def test_the_recommended_method_lowers_the_worst_groups_error_on_fresh_rows(comp
     rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
     def worst(method):
-        answers = train(problem, method).predict(rows, groups)
-        errors = np.abs(levels(answers, ORDER, "") - levels(labels, ORDER, ""))
+        answers, _ = train(problem, method).answer(rows, groups)
+        errors = np.abs(answers - levels(labels, ORDER, ""))
         return max(errors[np.array(groups) == name].mean() for name in set(groups))
 
     assert worst(result.recommended) < worst("unmitigated") - 0.05
