@@ -8,11 +8,13 @@ from django import template
 from catalog.models import Question
 from engine.reports.figures import fixed, percent, points
 from engine.reports.plots import interval_plot, ticks
+from retraining.kinds import kind_of
 
 register = template.Library()
 register.filter(fixed)
 register.filter(percent)
 register.filter(points)
+register.filter(kind_of)
 
 
 @register.filter

@@ -1,7 +1,7 @@
 """The row of tabs under the masthead: a question's on its pages, and otherwise the project's."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import template
 from django.urls import reverse
@@ -22,52 +22,55 @@ PROJECT = [
     ("Event log", "events", "read"),
     ("Settings", "project-settings", "view"),
 ]
-# The tab that each deeper page lies under.
+# The tab that a deeper page lies under, where that is not the question's overview or the project's settings.
 UNDER = {
     **dict.fromkeys(["item", "recording", "upload", "upload-recordings", "export", "build-batch"], "browse"),
     **dict.fromkeys(["grouping", "upload-groups", "perceived-grouping", "cross-groupings"], "groups"),
     **dict.fromkeys(["suite", "write-templates", "drafter"], "current-suite"),
     "alert": "monitoring",
-    "notes": "work",
+    **dict.fromkeys(["notes", "agreement", "consensus", "assign", "calibration", "close-batch"], "work"),
+    **dict.fromkeys(["new-question", "guideline", "rubric", "disagreements"], "home"),
     "try-row": "try-it",
     "job": "jobs",
 }
 
 
-def _of_question(question: Question) -> Iterator[tuple[str, str, int]]:
+class Link(NamedTuple):
+    name: str
+    route: str
+    url: str
+
+
+def _link(name: str, route: str, pk: int) -> Link:
+    return Link(name, route, reverse(route, args=[pk]))
+
+
+def _of_question(question: Question) -> Iterator[Link]:
     kind = kind_of(question)
-    yield "Overview", "question", question.pk
-    yield f"{kind.capitalize()}s", "browse", question.pk
+    yield _link("Overview", "question", question.pk)
+    yield _link(f"{kind.capitalize()}s", "browse", question.pk)
     if kind == "recording":
-        yield "Features", "recordings", question.project_id
-    yield "Groups", "groups", question.pk
+        yield _link("Features", "recordings", question.project_id)
+    yield _link("Groups", "groups", question.pk)
     if not rates_a_group(question):
         if kind == "text":
-            yield "Audit suite", "current-suite", question.pk
-        yield "Monitoring", "monitoring", question.pk
+            yield _link("Audit suite", "current-suite", question.pk)
+        yield _link("Monitoring", "monitoring", question.pk)
 
 
 @register.simple_tag
-def project_links(project: Project, can: dict[str, bool]) -> list[tuple[str, str, int]]:
-    return [(name, route, project.pk) for name, route, permission in PROJECT if can[permission]]
+def project_links(project: Project, can: dict[str, bool]) -> list[Link]:
+    return [_link(name, route, project.pk) for name, route, permission in PROJECT if can[permission]]
 
 
 @register.inclusion_tag("parts/tabs.html", takes_context=True)
 def tabs(context: template.RequestContext) -> dict[str, Any]:
-    question, can = context.get("question"), context["can"]
+    project, question, can = context["project"], context.get("question"), context["can"]
     if question and can["read"]:
-        label, links = "Question", list(_of_question(question))
+        label, links, otherwise = "Question", list(_of_question(question)), "question"
     else:
-        label, links = "Project", project_links(context["project"], can)
-    here = context["request"].resolver_match.url_name
-    return {
-        "label": label,
-        "tabs": [
-            (
-                name,
-                reverse(route, args=[pk]),
-                "page" if route == here else "true" * (route == UNDER.get(here)),
-            )
-            for name, route, pk in links
-        ],
-    }
+        links = [Link("Questions", "home", project.get_absolute_url()), *project_links(project, can)]
+        label, otherwise = "Project", "project-settings"
+    here, routes = context["request"].resolver_match.url_name, {link.route for link in links}
+    current = next(route for route in (here, UNDER.get(here), otherwise) if route in routes)
+    return {"label": label, "links": links, "here": here, "current": current}

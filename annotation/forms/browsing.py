@@ -83,7 +83,11 @@ class BuildForm(forms.Form):
     )
     size = forms.IntegerField(label="How many texts, at most?", min_value=1, max_value=MOST_TEXTS)
     raters = raters_field(1, "With one, the labels can only train a trial.")
-    again = forms.BooleanField(label="Include texts that already have labels", required=False)
+    again = forms.BooleanField(
+        label="Include texts that already have labels",
+        required=False,
+        help_text="Those who can read the earlier labels will not be among its raters.",
+    )
     name = forms.CharField(required=False, max_length=300, help_text="Optional. Its raters never see it.")
 
     def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:

@@ -93,7 +93,7 @@ def _findings(question: Question) -> Iterator[Step]:
 def decisions(found: Iterable[Finding]) -> Iterator[Step]:
     for finding in found:
         if finding.waiting:
-            text = f"{finding}: {finding.result['headline']}"
+            text = f"Finding on {finding.subject_name}: {finding.result['headline']}"
             yield Step(
                 Stage.AUDIT,
                 text,
