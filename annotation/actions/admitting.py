@@ -18,6 +18,12 @@ PLURALS: dict[str, str] = {
 }
 
 
+def kind_asked(question: Question) -> str | None:
+    batches = question.gates.exclude(state=Gate.State.WITHDRAWN).values("batch")
+    asked = Batch.items.through.objects.filter(batch__in=batches).values_list("item__kind", flat=True)
+    return next(iter(asked[:1]), None)
+
+
 def refuse_other_kinds(questions: Sequence[Question], drafts: Sequence[Draft]) -> None:
     kinds = {draft.kind for draft in drafts}
     if len(kinds) > 1:
@@ -25,11 +31,9 @@ def refuse_other_kinds(questions: Sequence[Question], drafts: Sequence[Draft]) -
     if Item.Kind.ROW in kinds and any(draft.purpose == Purpose.AUDIT for draft in drafts):
         raise Refused("Table rows cannot be audit templates. Their models are audited by the rows' groups.")
     for question in questions:
-        batches = question.gates.exclude(state=Gate.State.WITHDRAWN).values("batch")
-        asked = Batch.items.through.objects.filter(batch__in=batches).values_list("item__kind", flat=True)
-        if other := {*asked[:1]} - kinds:
+        if (other := kind_asked(question)) and other not in kinds:
             raise Refused(
-                f"{question} is asked of {PLURALS[other.pop()]}, and one model cannot also answer it for "
+                f"{question} is asked of {PLURALS[other]}, and one model cannot also answer it for "
                 f"{PLURALS[kinds.pop()]}. Add a question for these."
             )
 

@@ -21,10 +21,12 @@ from annotation.models import Gate, Label
 from annotation.queries import browsing
 from annotation.queries.answers import settled
 from annotation.queries.browsing import Search
+from annotation.queries.groups import groups_of
 from annotation.queries.standing import standing
 from catalog.bulk import chunks
+from catalog.features import values_of
 from catalog.models import Item, ModelVersion, Purpose, Question
-from catalog.predict import predict
+from catalog.predict import Case, predict_rows
 from jobs.actions import enqueue
 from jobs.models import Job
 from jobs.run import Run
@@ -136,6 +138,10 @@ def choose(
     if method == Method.ERRORS:
         found = [item for item in found if item in answers]
     items, _ = _eligible(asked, found, MOST_SCORED, again=batch["again"])
+    values = {} if model.of_text else values_of(items)
+    if not model.of_text and not (items := [item for item in items if item in values]):
+        raise Refused(f"{model} reads features, and none of these has any yet. Take a random sample.")
+    groups = groups_of(model.project, items) if model.adjusts_for else {}
     texts = {
         pk: text
         for ids in chunks(items)
@@ -144,7 +150,8 @@ def choose(
     scores: list[list[float]] = []
     for chunk in chunks(items, 1_000):
         run.report(0.9 * len(scores) / len(items), f"Scored {len(scores):,} of {len(items):,} texts.")
-        scores += predict(model, [texts[item] for item in chunk]).scores
+        cases = [Case(texts[item], values.get(item), groups.get(item)) for item in chunk]
+        scores += predict_rows(model, cases).scores
     if method == Method.ERRORS:
         order = selection.likely_errors(scores, [answers[item] for item in items], size, model.threshold)
     else:

@@ -5,15 +5,25 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from annotation.models import Gate, Label
+from django.core.cache import cache
+from django.db.models import Max
+
+from accounts.evidence import digest
+from annotation.models import Gate, Label, Ruling
 from annotation.queries.answers import settled
 from annotation.queries.browsing import View
-from annotation.queries.groups import groupings, groups_of, perceptions, ratings
+from annotation.queries.groups import cross_into, groupings, groups_of, groups_revision, perceptions, ratings
 from catalog.models import Grouping, Question
 from engine.errors import BadInput
+from engine.formats.cells import number
 
 if TYPE_CHECKING:
     from engine.groups import Distribution
+
+# Past this many values, a column of numbers wants bands.
+MOST_NUMBERS = 10
+# Fewer items are counted as fast as they are looked up.
+KEPT_FROM, KEPT_SECONDS = 1_000, 3_600
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,11 @@ class Division:
     problem: str = ""
     rated: Rated | None = None
 
+    @property
+    def unbinned(self) -> bool:
+        names = self.found.counts if self.found else ()
+        return len(names) > MOST_NUMBERS and all(number(name) is not None for name in names)
+
 
 @dataclass(frozen=True)
 class Overview:
@@ -53,6 +68,25 @@ def overview(view: View) -> Overview:
 
     A small cell can give one item's group away, so items that the reader may yet rate are not counted.
     """
+    if view.veils:
+        return _overview(view)
+    key = _state(view.question)
+    if (found := cache.get(key)) is None and (found := _overview(view)).items >= KEPT_FROM:
+        cache.set(key, found, KEPT_SECONDS)
+    return found
+
+
+def _state(question: Question) -> str:
+    """Every change to the overview leaves an event in the log, or is a label, a ruling or a gate's move."""
+    project = question.project
+    newest = [rows.aggregate(Max("pk")) for rows in (project.events, Label.objects, Ruling.objects)]
+    gates = Gate.objects.filter(question__project=project).order_by("pk").values_list("pk", "state")
+    return digest(
+        ["groups", question.pk, str(project.created_at), newest, [*gates], groups_revision(project)]
+    )
+
+
+def _overview(view: View) -> Overview:
     question, project = view.question, view.project
     if question.perceives:
         return Overview("This question's answers are themselves groups.")
@@ -66,11 +100,14 @@ def overview(view: View) -> Overview:
     divisions = [_division(question, each, answers, groups) for each in shown]
     # A grouping that is unknown throughout, or not yet binned, would leave no intersection to show.
     plain = [
-        each.grouping for each in divisions if each.found and each.found.counts and not each.grouping.crossing
+        each.grouping
+        for each in divisions
+        if each.found and each.found.counts and not (each.grouping.crossing or each.unbinned)
     ]
     whole = Grouping.crossed(plain) if len(plain) > 1 else None
     if whole and whole.crossing not in [each.crossing for each in shown]:
-        divisions.append(_division(question, whole, answers, groups_of(project, answers, among=[whole])))
+        cross_into(groups, whole)
+        divisions.append(_division(question, whole, answers, groups))
     ungated = sum(given.gates[item].state != Gate.State.OPEN for item in answers)
     nothing = (
         "These labels are still being rated." if given.answers else "There are no labels to compare yet."

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from accounts.evidence import digest
 from accounts.models import Project
-from annotation.models import Gate
+from annotation.models import Gate, Label
 from annotation.queries.answers import counted, votes
 from catalog.bulk import chunks
 from catalog.erased import is_erased
 from catalog.groups import imported_values
-from catalog.models import Grouping, Item, Question
+from catalog.models import Dataset, Grouping, Item, Question
 from engine.formats.cells import number
 
 if TYPE_CHECKING:
@@ -27,6 +28,20 @@ def groupings(project: Project, *, crossed: bool = True) -> list[Grouping]:
     return [
         each for each in project.groupings.filter(used=True).order_by("pk") if crossed or not each.crossing
     ]
+
+
+def groups_revision(project: Project) -> str:
+    """A value that changes when a grouping is added, reshaped, rated further or filled from a table."""
+    used = groupings(project)
+    rated = [each.question_id for each in used if each.question_id]
+    shapes = [[g.name, g.source, g.combine, g.crossing, g.bins, g.merges, g.others] for g in used]
+    labels = Label.objects.filter(gate__question__in=rated).count() if rated else 0
+    tables = project.events.filter(action="groups.imported").count() if used else 0
+    return digest([shapes, labels, tables])[:16]
+
+
+def regrouped_since(dataset: Dataset) -> bool:
+    return dataset.record["groups_revision"] != groups_revision(dataset.project)
 
 
 def groups_of(
@@ -50,9 +65,7 @@ def groups_of(
     def column(name: str) -> dict[int, str]:
         grouping = named[name]
         if grouping.crossing:
-            parts = [column(part) for part in grouping.crossing]
-            known = [item for item in parts[0] if all(item in part for part in parts)]
-            return {item: ", ".join([part[item] for part in parts]) for item in known}
+            return _crossed([column(part) for part in grouping.crossing])
         if grouping.question:
             seen = perceptions(grouping.question, grouping.combine, stored).items()
             return _shaped(grouping, {item: each.value for item, each in seen if item in stored})
@@ -62,6 +75,18 @@ def groups_of(
         for item, group in column(grouping.name).items():
             found[item][grouping.name] = group
     return found
+
+
+def _crossed(parts: Sequence[Mapping[int, str]]) -> dict[int, str]:
+    known = set(parts[0]).intersection(*parts[1:])
+    return {item: ", ".join([part[item] for part in parts]) for item in known}
+
+
+def cross_into(groups: Mapping[int, dict[str, str]], crossed: Grouping) -> None:
+    """Add a crossing to what `groups_of` gave for its parts, without reading the items again."""
+    parts = [{item: of[name] for item, of in groups.items() if name in of} for name in crossed.crossing]
+    for item, group in _crossed(parts).items():
+        groups[item][crossed.name] = group
 
 
 def ratings(question: Question, items: Collection[int] | None = None) -> dict[int, dict[int, int]]:

@@ -46,6 +46,7 @@ def provenance(gate: Gate) -> dict[str, Any]:
         "name": gate.batch.name,
         "state": gate.state,
         "spot_check": gate.sample_size,
+        "consensus": gate.question.get_consensus_display(),
         "skipped": gate.batch.gaps(Slot.Gap.SKIPPED).count(),
         "closings": [
             {

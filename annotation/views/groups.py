@@ -13,8 +13,9 @@ from annotation.actions import group_files, groupings
 from annotation.forms import groups as forms
 from annotation.queries import distributions
 from annotation.queries.browsing import View
-from annotation.queries.groups import binned, given_values
+from annotation.queries.groups import binned, given_values, regrouped_since
 from catalog.models import Grouping, Question
+from catalog.queries import gated_datasets
 from engine.formats import MAX_BYTES
 from engine.formats.keyed import read_groups
 
@@ -28,8 +29,10 @@ def groups(request: Request, pk: int) -> HttpResponse:
     found = distributions.overview(View(question, request.user))
     levels = len(question.answers)
     shades = [f"{0.18 + 0.82 * level / (levels - 1):.2f}" for level in range(levels)]
+    frozen = gated_datasets(question).first()
     context = {
         "question": question,
+        "outdated": frozen if frozen and regrouped_since(frozen) else None,
         "overview": found,
         "every": list(question.project.groupings.order_by("pk")),
         "levels": list(zip(question.answers, shades, strict=True)),

@@ -12,12 +12,13 @@ from accounts.events import record
 from accounts.evidence import digest
 from accounts.models import User
 from accounts.permissions import Permission, require
+from annotation.actions.admitting import kind_asked
 from annotation.models import Batch
 from audits.actions.auditing import design, ensure_audited
 from audits.models import Mismatch
 from audits.queries import evidence_wanted, suite_for
 from catalog import predict, registering
-from catalog.models import Dataset, ModelVersion, Question, ScoreFile
+from catalog.models import Dataset, Item, ModelVersion, Question, ScoreFile
 from catalog.queries import gated_datasets, gold_for
 from engine.formats import as_text
 from engine.outside import score_files
@@ -43,6 +44,11 @@ def register(
     One trained on an exported `dataset` alone can be promoted. Otherwise `imports` are those that trained it.
     """
     require(actor, Permission.ADMINISTER, question.project)
+    if kind_asked(question) not in (None, Item.Kind.TEXT):
+        raise Refused(
+            f"An outside model is sent texts, and {question} has none. "
+            "Upload that model's answers under Audit a table of predictions."
+        )
     if not 0 <= threshold <= 1:
         raise Refused("The threshold must be from 0 to 1.")
     if dataset and dataset not in gated_datasets(question):
@@ -129,6 +135,11 @@ def export_training(dataset: Dataset, *, actor: User) -> bytes:
     require(actor, Permission.ADMINISTER, dataset.project)
     if dataset not in gated_datasets(dataset.question):
         raise Refused("Only a gated training dataset can be exported to train on.")
+    if not dataset.of_text:
+        raise Refused(
+            "Only a dataset of texts can be exported to train on. Export the question's labels, which come "
+            "with their features."
+        )
     question, file = dataset.question, io.StringIO()
     mismatches = set(
         Mismatch.objects.filter(finding__version__question=question).values_list("item", flat=True)

@@ -80,7 +80,10 @@ def audit_groups(
 
     plain = [name for name, each in dimensions.items() if not each.crossed]
     found = [each for each in dimensions.values() if each.verdict == "disparity"]
-    found += [dimensions[name] for name in plain if dimensions[name].verdict == "inconclusive"]
+    # The hardest to settle speaks for all, so that its advice is enough for the others too.
+    unsettled = [name for name in plain if dimensions[name].verdict == "inconclusive"]
+    unsettled.sort(key=lambda name: -_difficulty(dimensions[name], terms.level))
+    found += [dimensions[name] for name in unsettled]
     verdict: Verdict
     if found:
         verdict, headline, advice = found[0].verdict, found[0].headline, found[0].advice
@@ -88,7 +91,7 @@ def audit_groups(
         verdict, headline, advice = "parity", wording.parity(plain, margins), ""
     else:
         verdict, headline, advice = "inconclusive", *wording.NO_GROUPS
-    caveat = wording.unknowns(max((dimensions[name].unknown for name in plain), default=0), len(truth))
+    caveat = wording.unknowns({name: dimensions[name].unknown for name in plain}, len(truth))
     return GroupReport(
         verdict=verdict,
         headline=f"{headline} {caveat}".strip(),
@@ -192,6 +195,12 @@ def _beats_chance(table: np.ndarray) -> bool:
     rows, columns = values - true @ values, values - said @ values
     spread = sqrt((true @ rows**2) * (said @ columns**2))
     return bool(rows @ shares @ columns * sqrt(table.sum() - 1) > ndtri(1 - ALPHA) * spread + 1e-9)
+
+
+def _difficulty(attribute: Attribute, level: float) -> float:
+    if not attribute.gaps or any(group.rows < FEWEST_ROWS for group in attribute.groups.values()):
+        return inf
+    return _growth_to_settle(attribute.gaps, level)
 
 
 def _growth_to_settle(gaps: Sequence[Gap], level: float) -> float:

@@ -112,7 +112,9 @@ def guess(grid: Grid) -> Guess:
             candidates[name] = [median_high(known)] if len(values) > FEW_VALUES else []
         elif 0 < len(values) <= MAX_GROUPS:
             candidates[name] = None
-    return Guess(truth, prediction, [name for name in groups if name in candidates], candidates)
+    groups = [name for name in groups if name in candidates]
+    spare = [name for name, cuts in candidates.items() if cuts is None and name not in (truth, prediction)]
+    return Guess(truth, prediction, groups or (spare if len(spare) == 1 else []), candidates)
 
 
 def guess_order(grid: Grid, *columns: str) -> list[str]:

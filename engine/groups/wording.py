@@ -72,5 +72,9 @@ def one_group(attribute: str) -> tuple[str, str]:
     return f"There are not two known groups by {attribute} to compare.", "Add rows from other groups."
 
 
-def unknowns(unknown: int, rows: int) -> str:
-    return f"The group is unknown for {unknown:,} of {rows:,} rows." if unknown else ""
+def unknowns(counts: Mapping[str, int], rows: int) -> str:
+    if not any(counts.values()):
+        return ""
+    most = max(counts, key=counts.__getitem__)
+    which = f"By {most}, the" if len(counts) > 1 else "The"
+    return f"{which} group is unknown for {counts[most]:,} of {rows:,} rows."

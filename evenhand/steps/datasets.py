@@ -25,7 +25,9 @@ def towards_a_model(question: Question) -> Iterator[Step]:
         return
     datasets = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk")
     gated, reached = datasets.filter(trial=False).last(), answers.revision(question, [Purpose.TRAINING])
-    text = "" if gated is None or gated.of_text else news_for(gated)
+    # The standard classifier of text is audited by swaps, so once it is trained it does not wait on groups.
+    by_swaps = gated and gated.of_text and gated.versions.filter(method="").exists()
+    text = "" if gated is None or by_swaps else news_for(gated)
     if reached and (gated is None or gated.revision != reached):
         text = f"{'New labels' if gated else 'Labels'} have passed the gate."
     if text:

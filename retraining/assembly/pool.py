@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.models import Batch
 from annotation.queries.answers import Settled, revision, settled
-from annotation.queries.groups import groups_of
+from annotation.queries.groups import groups_of, groups_revision
 from annotation.queries.history import provenance
 from audits.models import Template
 from audits.queries import learnt_elsewhere
@@ -18,7 +18,6 @@ from engine.language.rewriting import Rewrite, rewrite
 from engine.learning.families import family_key, join_families
 from engine.learning.near_duplicates import near_duplicates
 from monitoring.queries.mismatches import mismatch_items
-from retraining.news import groups_revision
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 from accounts.errors import Refused
 from accounts.evidence import digest
 from annotation.queries.answers import revision, settled
-from annotation.queries.groups import groups_of
+from annotation.queries.groups import groups_of, groups_revision
 from audits.queries import learnt_elsewhere
 from catalog.bulk import chunks
 from catalog.features import values_of
@@ -28,7 +28,6 @@ from retraining.assembly.counts import IN_GOLD
 from retraining.assembly.holdout import TRAINED, HoldOut
 from retraining.assembly.pool import Family, Member, Pool, held_out, strictest, trained_rows
 from retraining.assembly.rows import Training
-from retraining.news import groups_revision
 
 # With this many gold rows in each of two groups that a model serves alike, an audit usually shows parity.
 ENOUGH_IN_A_GROUP = 1000

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.errors import Refused
-from annotation.actions import batches, building
+from annotation.actions import batches
 from annotation.actions.building import build_batch
 from annotation.actions.uploads import upload
 from annotation.models import Gate
@@ -91,7 +91,7 @@ def version(cast, monkeypatch):
         yes = [int(text.split()[-1]) / 100 for text in batch]
         return Predictions(list(batch), [[1 - score, score] for score in yes], [])
 
-    monkeypatch.setattr(building, "predict", predict)
+    monkeypatch.setattr("catalog.predict.predict", predict)
     return ModelVersion.objects.create(
         question=cast.question, number=1, threshold=0.5, launched_by=cast.admin
     )

@@ -187,3 +187,16 @@ def test_no_list_can_be_searched_by_a_group(cast):
     upload_rows(cast, question, pupils(4))
     client, url = api(cast, cast.manager), f"/api/v1/questions/{question.pk}/items/"
     assert [len(client.get(url, {"text": word}).json()["results"]) for word in ("hours", "Woman")] == [4, 0]
+
+
+def test_the_page_asks_for_bands_and_what_it_keeps_follows_each_change(cast, monkeypatch):
+    monkeypatch.setattr("annotation.queries.distributions.KEPT_FROM", 1)
+    question, manager = ask_level(cast), signed_in(cast.manager)
+    url = f"/questions/{question.pk}/groups/"
+    upload_rows(cast, question, pupils())
+    assert "Cut age into bands" in manager.get(url).text
+    groupings.change(cast.project.groupings.get(name="age"), bins=[35], actor=cast.manager)
+    page = manager.get(url).text
+    assert "into bands" not in page and "Woman, under 35" in page and "Of 60 labelled" in page
+    upload_rows(cast, question, pupils(70)[60:])
+    assert "Of 70 labelled" in manager.get(url).text

@@ -3,7 +3,13 @@ from collections import Counter
 import pytest
 
 from accounts.errors import Refused
+from annotation.actions.building import build_batch
+from annotation.actions.group_files import add_groups
+from annotation.queries.browsing import Search
+from audits.actions import outside
 from catalog.models import Extraction, Grouping, Item, Recording, Row
+from catalog.predict import predict_rows
+from engine.formats.keyed import read_groups
 from engine.mitigation.simulation import ORDER
 from evenhand import steps
 from evenhand.verifying import verify
@@ -11,7 +17,7 @@ from jobs.inline import drain
 from monitoring.actions.choices import set_policy
 from retraining import automatic
 from retraining.actions import mitigating, training
-from tests.cast import finish_jobs, signed_in
+from tests.cast import csv_file, finish_jobs, signed_in
 from tests.planted import FEATURES, add_rows, frozen, promoted, rated_question, table
 
 
@@ -68,6 +74,36 @@ def test_a_column_that_becomes_a_group_stops_being_a_feature(cast):
     Grouping.objects.create(project=cast.project, name="Room")
     assert steps.steps(question)[0].text == "The project's groups have changed since dataset 1 was frozen."
     assert set(frozen(cast, question).rows.first().values) == {"x1", "x2"}
+
+
+def test_a_table_that_corrects_groups_asks_for_a_freeze(cast):
+    question = rated_question(cast, 60)
+    frozen(cast, question)
+    page = f"/questions/{question.pk}/groups/"
+    for accent in "majority", "other":
+        assert "The groups have changed" not in signed_in(cast.admin).get(page).text
+        sheet = read_groups(csv_file([(f"r{n}", accent) for n in range(20)], ("id", "accent")), "g.csv")
+        add_groups(cast.project, sheet, name="g.csv", source="perceived", replace=True, actor=cast.admin)
+        assert "The groups have changed" in signed_in(cast.admin).get(page).text
+        assert steps.steps(question)[0].action == "Freeze a dataset"
+        frozen(cast, question)
+
+
+def test_a_model_of_rows_chooses_a_batch_and_outside_models_are_turned_away(cast):
+    question = rated_question(cast, 150)
+    dataset = frozen(cast, question)
+    mitigating.start_training(dataset, mitigating.Choice("ordinal_logit", ""), actor=cast.admin)
+    finish_jobs()
+    version = question.versions.get()
+    options = {"size": 5, "name": "", "raters": 2, "again": True, "actor": cast.admin}
+    build_batch(question, Search(), method="uncertain", version=version, **options)
+    finish_jobs()
+    chosen = question.gates.latest("pk").batch.items.all()
+    assert len(chosen) == 5 and all(max(each) < 0.7 for each in predict_rows(version, chosen).scores)
+    with pytest.raises(Refused, match="Audit a table of predictions"):
+        outside.register(question, description="Ours", actor=cast.admin)
+    with pytest.raises(Refused, match="Only a dataset of texts"):
+        outside.export_training(dataset, actor=cast.admin)
 
 
 def test_a_feature_that_a_later_group_copies_is_withheld(cast):

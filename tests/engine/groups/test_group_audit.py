@@ -105,3 +105,17 @@ def test_yes_no_measures_and_f1_match_the_libraries():
 
 def test_false_alarms_stay_under_five_percent():
     assert false_alarms(100) <= 0.05
+
+
+def test_an_inconclusive_audit_asks_for_the_rows_that_its_hardest_grouping_needs():
+    places = np.arange(400)
+    truth = places % 3
+    predicted = np.where(places % 5 == 0, (truth + 1) % 3, truth)
+    even = group("age", ["ab"[n // 200] for n in places])
+    uneven = group("race", [None if n < 15 else "ab"[n < 75] for n in places])
+    report = audit_groups(truth, predicted, ORDER, [even, uneven], resamples=500)
+    needs = {
+        name: int(report.dimensions[name].advice.split()[1].replace(",", "")) for name in ("age", "race")
+    }
+    assert needs["race"] > needs["age"] and report.advice == report.dimensions["race"].advice
+    assert report.caveat == "By race, the group is unknown for 15 of 400 rows."
