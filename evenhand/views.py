@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -10,7 +11,7 @@ from django.urls import reverse
 from accounts.models import Project, User
 from accounts.pages import Request, load, switches
 from accounts.permissions import Permission, may_create_projects, permissions
-from annotation.queries import work
+from annotation.queries import overview, work
 from annotation.queries.answers import revision
 from audits import queries as audits
 from audits.models import Audit
@@ -75,11 +76,27 @@ def _own_work(project: Project, user: User, held: set[Permission]) -> list[Step]
     found = []
     if count := work.waiting_for(user, project):
         text = f"{count:,} {noun_for(project)}{pluralize(count)} to label."
+        if Permission.LABEL not in held:
+            text += (
+                " It is a blind sample: your answers are compared with the settled ones, and train nothing."
+            )
         found.append(Step(Stage.LABEL, text, "Start labelling", reverse("desk", args=[project.pk])))
     if Permission.ADJUDICATE in held and (count := len(work.disputes(project))):
         text = f"{count:,} disagreement{pluralize(count)} to rule on."
         found.append(Step(Stage.GATE, text, "Start ruling", reverse("adjudicate", args=[project.pk])))
+    if Permission.ORGANISE in held:
+        found += _from_raters(project, user, held)
     return [*found, *(Step(Stage.LIVE, *notice) for notice in own_notices(project, held))]
+
+
+def _from_raters(project: Project, user: User, held: set[Permission]) -> Iterator[Step]:
+    for gate, seat in overview.shut_out(project):
+        if seat.rater.user_id != user.pk:
+            text = f"{seat.rater.name} did not pass calibration for {work.title(gate.batch, held)}."
+            yield Step(Stage.LABEL, text, "See their scores", reverse("calibration", args=[gate.pk]))
+    if count := overview.open_notes(user, project).count():
+        text = f"Raters left {count:,} note{pluralize(count)}."
+        yield Step(Stage.LABEL, text, "Read the notes", reverse("notes", args=[project.pk]))
 
 
 def home(request: Request) -> HttpResponse:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from accounts.errors import Refused
 from accounts.models import Project, User
-from annotation.models import Turn
+from annotation.models import Gate, Turn
 from catalog.features import values_of
 from catalog.highlights import highlights, warm_up
 from catalog.models import ModelVersion
@@ -24,6 +24,12 @@ from monitoring.actions.rating import explain
 
 if TYPE_CHECKING:
     from engine.highlighting import Highlight
+
+# How far back the desk lets a rater go.
+REMEMBERED = 100
+BLIND = (
+    "That {} is on your desk, or was lately, and raters do not see the model's answer until its batch ends."
+)
 
 
 @dataclass(frozen=True)
@@ -84,9 +90,7 @@ def try_row(version: ModelVersion, case: Case, *, actor: User) -> Explanation:
     assert case.values is not None
     for values in values_of(_on_desk(version.project, actor).values_list("item", flat=True)).values():
         if all(_same(value, values.get(name)) for name, value in case.values.items()):
-            raise Refused(
-                "That item is on your desk, and raters do not see the model's answer. Rate it first."
-            )
+            raise Refused(BLIND.format("item"))
     return explain(version, [case])[0]
 
 
@@ -95,7 +99,13 @@ def _same(one: object, other: object) -> bool:
 
 
 def _on_desk(project: Project, actor: User) -> QuerySet[Turn]:
-    return Turn.objects.filter(rater__project=project, rater__user=actor, state=Turn.State.OPEN)
+    """Their open turns, and those that they can go back to: else one could skip, ask, and then answer."""
+    own = Turn.objects.filter(rater__project=project, rater__user=actor)
+    unjudged = Gate.objects.filter(question__project=project, state=Gate.State.LABELLING).values("batch")
+    lately = list(own.filter(batch__in=unjudged).order_by("-pk").values_list("pk", flat=True)[:REMEMBERED])
+    return Turn.objects.filter(
+        pk__in=[*lately, *own.filter(state=Turn.State.OPEN).values_list("pk", flat=True)]
+    )
 
 
 def _sentences(text: str, answers: list[tuple[ModelVersion, "Highlight"]]) -> Iterator[Sentence]:
@@ -114,7 +124,7 @@ def _keep_blind(project: Project, text: str, own: OwnWords, actor: User) -> None
     """A rater may not ask the model about a text that is on their desk, under any name."""
     on_desk = list(_on_desk(project, actor).values_list("item__text", flat=True))
     if on_desk and _forms(on_desk, own) & _forms([text], own):
-        raise Refused("That text is on your desk, and raters do not see the model's answer. Label it first.")
+        raise Refused(BLIND.format("text"))
 
 
 def _forms(texts: Sequence[str], own: OwnWords) -> set[str]:

@@ -5,7 +5,7 @@ import { connect } from "./desk/link.js";
 import { Marker } from "./desk/marking.js";
 import { Outbox } from "./desk/outbox.js";
 import { cue, isNativeKey, playerKey, release } from "./desk/player.js";
-import { answered, describe, showProgress, showTrouble } from "./desk/status.js";
+import { answered, describe, showProgress, showRevised, showTrouble } from "./desk/status.js";
 
 const RECOUNT_MS = 60000;
 const FEW = 20;
@@ -75,6 +75,8 @@ function settle(reply, { refused, feedback }) {
   outbox.acknowledge(reply);
   const card = cards.find(({ turn }) => turn === reply.turn);
   if (card && feedback) card.feedback = feedback;
+  // A failed round adds another to what is left.
+  if (feedback) server.countedAt = 0;
   if (!refused) return;
   const text = card?.kind === "text" && new DOMParser().parseFromString(card.html, "text/html").body.textContent.trim();
   find("#refused").textContent = text ? `“${text.slice(0, 80)}”: ${refused}` : refused;
@@ -177,6 +179,7 @@ function showCard(card) {
     find("#guidelines").replaceChildren(guidelines);
   }
   Object.assign(view, { form: card.form, question: 0 });
+  showRevised(owner);
   marker.moveTo(-1);
   announce(find("#item").textContent);
   cue();
@@ -202,6 +205,7 @@ function render() {
   view.card = card;
   if (card) renderCard(card);
   else delete find("#item").dataset.turn;
+  if (!card) find("#revised").hidden = true;
   const finished = !card && server.loaded && !server.open.length && !outbox.replies.length;
   find("#card").hidden = find("#guidelines").hidden = !card;
   find("#finished").hidden = !finished;

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who
-from annotation.models import Batch, Gate, Note, Probe, Turn
+from annotation.models import Batch, Gate, Note, Probe, Seat, Turn
 from annotation.queries import counts, probes
 from annotation.queries.work import blind_to, title
 
@@ -58,7 +58,6 @@ def people(project: Project) -> list[dict[str, Any]]:
 def seats(batch: Batch, viewer: User) -> list[dict[str, Any]]:
     """How each rater did against the reference. One's own gold score would tell which items were gold."""
     scores = probes.scores(Probe.objects.filter(turn__batch=batch, turn__expected__isnull=False))
-    pool = batch.references.filter(kind=Turn.Kind.CALIBRATION).count()
     blind = batch.pk in blind_to(viewer, batch.project)
     return [
         {
@@ -68,11 +67,25 @@ def seats(batch: Batch, viewer: User) -> list[dict[str, Any]]:
                 for (rater, kind, _), score in sorted(scores.items())
                 if (rater, kind) == (seat.rater_id, Turn.Kind.CALIBRATION)
             ],
-            "failed": probes.must_calibrate(seat) and seat.round * batch.round_size > pool,
+            "failed": probes.has_failed(seat),
             "own": blind and seat.rater.user_id == viewer.pk,
             "gold": scores.get((seat.rater_id, Turn.Kind.GOLD, 0)),
         }
         for seat in batch.seats.select_related("rater").order_by("rater__name")
+    ]
+
+
+def shut_out(project: Project) -> list[tuple[Gate, Seat]]:
+    """The raters who failed every round of a batch that is being labelled, and wait to be admitted."""
+    tested = Gate.objects.filter(
+        question__project=project, state=Gate.State.LABELLING, batch__round_size__gt=0
+    )
+    gates = {gate.batch_id: gate for gate in tested.order_by("-pk")}
+    waiting = Seat.objects.filter(batch__in=gates, admitted=False, rater__active=True, round__gt=1)
+    return [
+        (gates[seat.batch_id], seat)
+        for seat in waiting.select_related("batch", "rater").order_by("pk")
+        if probes.has_failed(seat)
     ]
 
 

@@ -38,6 +38,11 @@ def must_calibrate(seat: Seat) -> bool:
     return bool(seat.batch.round_size) and not seat.admitted
 
 
+def has_failed(seat: Seat) -> bool:
+    """Whether no round is left to them."""
+    return must_calibrate(seat) and not round_of(seat)
+
+
 def gold_due(seat: Seat, handed: int) -> int:
     """How many gold items come among `handed` ordinary ones: one at a random place in each run."""
     if not seat.batch.gold_every:

@@ -58,6 +58,8 @@ def desk(request: Request, pk: int) -> HttpResponse:
         body["left"] = work.waiting_for(request.user, project)
     if not done.turns and _failed_calibration(done.sitting):
         body["notice"] = "You did not pass calibration for one batch. A lead can admit you to it."
+    elif not done.turns and Permission.LABEL not in request.permissions:
+        body["notice"] = "Your sample is complete. Its batch’s page shows how your answers compare."
     return JsonResponse({**body, "forms": hand.forms})
 
 
@@ -121,4 +123,4 @@ def _recent(hand: Hand) -> list[dict[str, Any]]:
 def _failed_calibration(sitting: Sitting) -> bool:
     tested = (gate.batch for gate, *_ in sitting.batches.values() if gate.batch.round_size)
     seats = (seat for batch in tested for seat in batch.seats.filter(rater=sitting.rater, admitted=False))
-    return any(not probes.round_of(seat) for seat in seats)
+    return any(map(probes.has_failed, seats))

@@ -18,6 +18,7 @@ from annotation.actions import organising
 from annotation.forms.labelling import AdmitForm, AssignForm, CloseForm, PersonForm, ReferenceForm
 from annotation.models import Gate
 from annotation.queries import overview, probes
+from annotation.queries.cards import noun
 from annotation.queries.work import active_linguists, title
 
 
@@ -56,13 +57,16 @@ def _after(request: Request, gate: Gate) -> str:
 
 
 def _page(
-    request: Request, gate: Gate, form: forms.Form, act: Callable[..., None], **context: Any
+    request: Request, gate: Gate, form: forms.Form, act: Callable[..., None], done: str, **context: Any
 ) -> HttpResponse:
+    name = title(gate.batch, request.permissions)
+
     def save(**values: Any) -> str:
         act(gate.batch, **values, actor=request.user)
+        messages.success(request, done.format(name))
         return _after(request, gate)
 
-    context["title"] = context["title"].format(title(gate.batch, request.permissions))
+    context["title"] = context["title"].format(name)
     return form_page(request, form, save, gate=gate, question=gate.question, **context)
 
 
@@ -73,8 +77,10 @@ def assign(request: Request, pk: int) -> HttpResponse:
     form = bind(
         request, AssignForm, linguists=active_linguists(gate.project).order_by("name"), initial=initial
     )
-    lead = f"Each text needs {batch.raters_needed} of its linguists."
-    return _page(request, gate, form, organising.assign, title="Assign {}", lead=lead, button="Save")
+    lead = f"Each {noun(batch)} needs {batch.raters_needed} of its linguists."
+    return _page(
+        request, gate, form, organising.assign, "{} is assigned.", title="Assign {}", lead=lead, button="Save"
+    )
 
 
 def calibration(request: Request, pk: int) -> HttpResponse:
@@ -102,6 +108,7 @@ def calibration(request: Request, pk: int) -> HttpResponse:
         lambda batch, reference, **values: calibrating.set_reference(
             batch, references.get(reference), **values
         ),
+        "Calibration and gold are saved for {}.",
         template="annotation/calibration.html",
         title="Calibration and gold for {}",
         lead=lead,
@@ -122,14 +129,22 @@ def admit(request: Request, pk: int) -> HttpResponse:
 
 def close(request: Request, pk: int) -> HttpResponse:
     gate = load(request, Gate, pk, Permission.ORGANISE)
-    lead = "Texts that lack two labels are left out and counted. If the gate stays shut, you can resume."
+    lead = f"{noun(gate.batch).capitalize()}s that lack two labels are left out and counted."
+    lead += " If the gate stays shut, you can resume."
     if gate.batch.gates.filter(watched=True).exists():
         lead += (
             " Someone has seen its kappa, so the gate opens only if the whole 95% interval is high enough."
         )
     form = bind(request, CloseForm)
     return _page(
-        request, gate, form, organising.close, title="End {} early", lead=lead, button="End the batch"
+        request,
+        gate,
+        form,
+        organising.close,
+        "{} has ended.",
+        title="End {} early",
+        lead=lead,
+        button="End the batch",
     )
 
 

@@ -17,6 +17,25 @@ export function describe(card, back, marking) {
   ].filter(Boolean).join(" ");
 }
 
+// A guideline that changed unremarked would be cited by labels whose rater never read it.
+export function showRevised(owner) {
+  const revised = [...document.querySelectorAll(".question")].filter(({ dataset }) => {
+    const key = `evenhand-guideline:${owner}:${dataset.question}`;
+    try {
+      const seen = Number(localStorage.getItem(key));
+      localStorage.setItem(key, Math.max(seen, dataset.guideline));
+      return seen && seen < dataset.guideline;
+    } catch {
+      return false;
+    }
+  });
+  const panels = revised.map(({ dataset }) => find(`.guideline[data-question="${dataset.question}"]`));
+  for (const panel of panels) panel.open = true;
+  const names = panels.map((panel) => panel.firstElementChild.textContent).join("; ");
+  find("#revised").textContent = names && `Revised since you last saw it. ${names}. Read it before you answer.`;
+  find("#revised").hidden = !names;
+}
+
 export function showTrouble(trouble, outbox) {
   find("#unsaved").hidden = !trouble;
   if (!trouble) return;

@@ -23,6 +23,10 @@ def pilot(cast, count=60):
     return cast.upload(rows).batch
 
 
+def inbox(user):
+    return signed_in(user).get("/").text
+
+
 def wrong(number):
     return 1 - number % 2
 
@@ -53,8 +57,19 @@ def test_someone_else_can_admit_a_rater_who_failed_every_round(cast):
     assert "did not pass" in desk.ask()["notice"] and work.waiting_for(cast.lead, cast.project) == 0
     with pytest.raises(Refused, match="Someone else"):
         admit(Seat.objects.get(), "I know it now", actor=cast.lead)
+    told = [user for user in (cast.manager, cast.lead, cast.ann) if "did not pass" in inbox(user)]
+    assert told == [cast.manager]
     admit(Seat.objects.get(), "We went through it", actor=cast.manager)
+    assert "did not pass" not in inbox(cast.manager)
     assert len(desk.work()) == 2
+
+
+def test_a_lead_is_told_of_a_note_once_they_may_read_it(cast):
+    batch_of(cast, 2)
+    desk = Desk(cast, cast.ann)
+    desk.reply(desk.card, skip=True, notes={"flag": "Surely yes"})
+    assert "Raters left 1 note." in inbox(cast.manager)
+    assert "Raters left" not in inbox(cast.lead) + inbox(cast.ben)
 
 
 def test_gold_items_look_like_any_other_and_reach_no_kappa(cast):

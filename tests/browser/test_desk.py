@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from annotation.actions.calibration import set_reference
 from annotation.models import Gate, Label, Note, Ruling
+from catalog.actions import revise_guideline
 from tests.cast import PASSWORD, Cast, two_raters
 from tests.desk import batch_of, nameless
 from tests.server import wait_for
@@ -49,6 +50,18 @@ def status(page, text):
 
 def labels(*fields):
     return list(Label.objects.order_by("pk").values_list(*fields))
+
+
+def test_a_rater_is_told_once_that_the_guideline_has_changed(cast, visit):
+    batch_of(cast, 5)
+    page = visit(cast.ann, "label")
+    expect(page.locator("#revised")).to_be_hidden()
+    revise_guideline(cast.question, "Praise counts too.", actor=cast.lead)
+    page.reload()
+    expect(page.locator("#revised")).to_contain_text("version 2")
+    keys(page, "1")
+    expect(page.locator("#revised")).to_be_hidden()
+    status(page, "Saved")
 
 
 def test_a_sitting_loses_no_answer_offline_or_signed_out(cast, visit):

@@ -18,6 +18,7 @@ from monitoring.queries.mismatches import mismatch_items, ready_mismatches
 from monitoring.sweep import sweep
 from retraining import automatic
 from tests.cast import agreed, feedback, signed_in
+from tests.desk import Desk, mask_all
 from tests.production import DEEDS, Caller, go_live
 
 SLURS = ["a diva", "a doormat", "a grump", "a show-off", "a killjoy", "a wallflower"]
@@ -143,6 +144,10 @@ def test_trying_shows_the_flag_what_the_model_saw_and_the_swap_and_counts_nothin
 
 def test_a_rater_cannot_try_the_text_on_their_desk(cast, api):
     cast.upload_texts(["Priya is too bossy at work."])
+    mask_all()
     queue.claim(cast.project, actor=cast.ann)
     assert "on your desk" in try_it(cast, "Omar is too bossy at work")
     assert "<mark>" in try_it(cast, "Omar is shy.")
+    desk = Desk(cast, cast.ann)
+    desk.reply(desk.card, skip=True)
+    assert "on your desk" in try_it(cast, "Omar is too bossy at work")
