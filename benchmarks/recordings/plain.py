@@ -43,7 +43,9 @@ def listen(path: Path) -> Speech:
     for piece in pieces:
         start = max(piece.start - 0.2, 0)
         part = samples[int(start * RATE) : int((piece.end + 0.2) * RATE)]
-        segments, _ = model.transcribe(part, "en", beam_size=1, initial_prompt=PROMPT, word_timestamps=True)
+        segments, _ = model.transcribe(
+            part, "en", beam_size=1, temperature=0, initial_prompt=PROMPT, word_timestamps=True
+        )
         words += [
             Word(word.word.strip(), start + word.start, start + word.end, word.probability)
             for segment in segments

@@ -14,7 +14,7 @@ from engine.recordings.results import Span, Speech
 from engine.recordings.sound import TICKS_A_SECOND, Sound
 from engine.recordings.words import Word
 
-BATCH = 5
+BATCH = 4
 # In decibels. Below it, quiet syllables sink into the background and would count as pauses.
 LEAST_SIGNAL_TO_NOISE = 8
 _LEAST_CONFIDENCE, _FAIR_CONFIDENCE = 0.15, 0.65
