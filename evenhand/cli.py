@@ -44,6 +44,14 @@ def main() -> None:
         os.environ["EVENHAND_DEMO"] = "1" if arguments[0] == "demo" or "--demo" in arguments else ""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evenhand.settings")
 
-    from django.core.management import execute_from_command_line
+    from django.core.management import BaseCommand, ManagementUtility
 
-    execute_from_command_line(["evenhand", *arguments])
+    class Utility(ManagementUtility):
+        def fetch_command(self, subcommand: str) -> BaseCommand:
+            try:
+                return super().fetch_command(subcommand)
+            except SystemExit:
+                # Django leaves an unknown command with 1, which a script would take for a shut gate.
+                sys.exit(2)
+
+    Utility(["evenhand", *arguments]).execute()
