@@ -112,7 +112,7 @@ def test_an_inconclusive_audit_asks_for_the_rows_that_its_hardest_grouping_needs
     truth = places % 3
     predicted = np.where(places % 5 == 0, (truth + 1) % 3, truth)
     even = group("age", ["ab"[n // 200] for n in places])
-    uneven = group("race", [None if n < 15 else "ab"[n < 75] for n in places])
+    uneven = group("race", [None if n < 15 else "ab"[n < 75] for n in range(400)])
     report = audit_groups(truth, predicted, ORDER, [even, uneven], resamples=500)
     needs = {
         name: int(report.dimensions[name].advice.split()[1].replace(",", "")) for name in ("age", "race")
