@@ -24,7 +24,7 @@ PROJECT = [
 ]
 # The tab that a deeper page lies under, where that is not the question's overview or the project's settings.
 UNDER = {
-    **dict.fromkeys(["item", "recording", "upload", "upload-recordings", "export", "build-batch"], "browse"),
+    **dict.fromkeys(["item", "recording", "upload", "upload-recordings", "take-out", "build-batch"], "browse"),
     **dict.fromkeys(["grouping", "upload-groups", "perceived-grouping", "cross-groupings"], "groups"),
     **dict.fromkeys(["suite", "write-templates", "drafter"], "current-suite"),
     "alert": "monitoring",
