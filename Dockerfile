@@ -5,7 +5,7 @@ WORKDIR /source
 COPY requirements.txt ./
 RUN pip install --no-deps -r requirements.txt
 COPY . .
-RUN pip install --constraint requirements-dev.txt ".[s3]"
+RUN pip install --constraint requirements-dev.txt ".[s3,recordings]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/evenhand /opt/evenhand
