@@ -10,7 +10,8 @@ from audits.models import Audit, Kind, Template, Verdict
 from audits.queries import current_audits, deciding, learnt_elsewhere
 from catalog.models import GoldScore, ModelVersion, SignOff
 from catalog.predict import preprocessing
-from catalog.queries import current_score, live_version, overdue_since
+from catalog.queries import current_score, gated_datasets, live_version, overdue_since
+from engine.formats.spelling import fold, listed
 from engine.parity.criteria import fairer
 
 if TYPE_CHECKING:
@@ -122,7 +123,18 @@ class Standing:
                 f"{self.version.launched_by} states that it was trained elsewhere on a gated dataset alone."
             )
             return Condition(name, True, said)
+        if read := self._groups_read():
+            said = f"It learnt from {listed(read)}, since found to stand for a group. Train a new model."
+            return Condition(name, False, said, "model")
         return Condition(name, True, "Every label that it trained on passed the kappa gate.")
+
+    def _groups_read(self) -> list[str]:
+        """Its features that the newest dataset withholds, as groups can arrive after a model."""
+        own = self.version.dataset
+        if own is None or own.of_text or (newest := gated_datasets(own.question).first()) is None:
+            return []
+        withheld = set(map(fold, newest.record.get("withheld", ())))
+        return [each["name"] for each in own.record["features"] if fold(each["name"]) in withheld]
 
     @property
     def gold(self) -> Condition:

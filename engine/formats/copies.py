@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.formats.cells import cell, number
 from engine.formats.spelling import quoted
@@ -23,8 +23,8 @@ class Likeness:
     A telltale says more, as a town does beside a region, so whether to keep it is for a person to judge.
     """
 
-    copies: dict[str, str]
-    telltales: dict[str, str]
+    copies: dict[str, str] = field(default_factory=dict)
+    telltales: dict[str, str] = field(default_factory=dict)
 
     @property
     def warnings(self) -> Iterator[str]:
@@ -38,7 +38,7 @@ class Likeness:
 
 
 def likeness(features: Columns, groups: Columns) -> Likeness:
-    found = Likeness({}, {})
+    found = Likeness()
     members = {name: _sample(values) for name, values in groups.items()}
     for name, given in features.items() if members else ():
         values = _sample(given)

@@ -13,6 +13,7 @@ from audits.models import Template
 from audits.queries import learnt_elsewhere
 from catalog.models import Dataset, Item, Purpose, Question, Row
 from catalog.words import current_list, words_in
+from engine.formats.copies import Likeness
 from engine.language.masking import model_input
 from engine.language.rewriting import Rewrite, rewrite
 from engine.learning.families import family_key, join_families
@@ -89,7 +90,7 @@ class Pool:
     mismatches: set[int]
     groups_revision: str
     kind: str = Item.Kind.TEXT
-    warnings: tuple[str, ...] = ()
+    alike: Likeness = field(default_factory=Likeness)
 
     def having(self, purpose: str) -> list[Family]:
         return [family for family in self.families if family.purpose == purpose and family.serving(purpose)]

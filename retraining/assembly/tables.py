@@ -64,8 +64,8 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
         if family.name in staying:
             family.reserve(Purpose.TRAINING)
     left_out = answers.left_out + Counter({UNMEASURED: len(items) - len(values)})
-    answers, warnings = replace(answers, left_out=left_out), tuple(alike.warnings)
-    return Pool(question, trial, reached, answers, families, None, set(), grouped_by, kind, warnings)
+    answers = replace(answers, left_out=left_out)
+    return Pool(question, trial, reached, answers, families, None, set(), grouped_by, kind, alike)
 
 
 def _likeness(
@@ -148,9 +148,12 @@ def training_rows(pool: Pool, held: HoldOut) -> Training:
         "families": len(families),
         "answers": [sum(row.answer == answer for row in rows) for answer in range(answers)],
         "columns": names,
-        "withheld": list(pool.question.project.groupings.order_by("pk").values_list("name", flat=True)),
+        "withheld": [
+            *pool.question.project.groupings.order_by("pk").values_list("name", flat=True),
+            *pool.alike.copies,
+        ],
         "features": [_described(each, columns[each.name]) for each in features],
-        "warnings": [*pool.warnings, *warnings],
+        "warnings": [*pool.alike.warnings, *warnings],
         "medians": _medians(numeric, [row.answer for row in rows], answers),
         "unmeasured": waiting,
         "left_out": pool.settled.left_out + Counter({IN_GOLD: in_gold, LIKE_GOLD: apart}),

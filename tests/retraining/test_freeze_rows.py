@@ -17,6 +17,7 @@ from jobs.inline import drain
 from monitoring.actions.choices import set_policy
 from retraining import automatic
 from retraining.actions import mitigating, training
+from retraining.standing import Standing
 from tests.cast import csv_file, finish_jobs, signed_in
 from tests.planted import FEATURES, add_rows, frozen, promoted, rated_question, table
 
@@ -106,8 +107,13 @@ def test_a_model_of_rows_chooses_a_batch_and_outside_models_are_turned_away(cast
         outside.export_training(dataset, actor=cast.admin)
 
 
-def test_a_feature_that_a_later_group_copies_is_withheld(cast):
+def test_a_feature_that_a_later_group_copies_is_withheld_and_bars_the_model_that_read_it(cast):
     question = rated_question(cast, 120)
+    mitigating.start_training(
+        frozen(cast, question), mitigating.Choice("ordinal_logit", ""), actor=cast.admin
+    )
+    finish_jobs()
+    assert Standing(question.versions.get()).data.met
     Grouping.objects.create(project=cast.project, name="site")
     for item in Item.objects.filter(values__room__isnull=False):
         if room := item.values["room"]:
@@ -115,6 +121,7 @@ def test_a_feature_that_a_later_group_copies_is_withheld(cast):
     record = frozen(cast, question).record
     assert set(record["columns"]) == {"x1", "x2"}
     assert record["warnings"][0].startswith('"room" is left out: it only repeats "site"')
+    assert Standing(question.versions.get()).objections[0].startswith('It learnt from "room"')
 
 
 def test_mixed_kinds_and_perceived_groups_are_refused(cast):
