@@ -24,12 +24,14 @@ PROJECT = [
 ]
 # The tab that a deeper page lies under, where that is not the question's overview or the project's settings.
 UNDER = {
-    **dict.fromkeys(["item", "recording", "upload", "upload-recordings", "take-out", "build-batch"], "browse"),
-    **dict.fromkeys(["grouping", "upload-groups", "perceived-grouping", "cross-groupings"], "groups"),
+    **dict.fromkeys(["upload", "upload-recordings", "take-out", "build-batch"], "browse"),
+    **dict.fromkeys(
+        ["grouping", "upload-groups", "perceived-grouping", "cross-groupings", "send-grouping"], "groups"
+    ),
     **dict.fromkeys(["suite", "write-templates", "drafter"], "current-suite"),
     "alert": "monitoring",
     **dict.fromkeys(["notes", "agreement", "consensus", "assign", "calibration", "close-batch"], "work"),
-    **dict.fromkeys(["new-question", "guideline", "rubric", "disagreements"], "home"),
+    **dict.fromkeys(["item", "recording", "new-question", "guideline", "rubric", "disagreements"], "home"),
     "try-row": "try-it",
     "job": "jobs",
 }
