@@ -4,6 +4,7 @@ from django.db.models import Max, Q, QuerySet
 
 from accounts.evidence import digest
 from accounts.models import Project
+from accounts.remembering import remembered
 from annotation.models import Batch
 from audits.models import Audit, Finding, Kind, Suite, Verdict
 from catalog.models import Dataset, Item, ModelVersion, Question
@@ -12,6 +13,7 @@ from catalog.queries import gold_for
 from engine.parity.lists import GroupList
 
 
+@remembered
 def current_suite(question: Question) -> Suite | None:
     return question.suites.filter(trial_of=None).order_by("pk").last()
 
@@ -51,6 +53,7 @@ def _strict_enough(audits: QuerySet[Audit], project: Project) -> QuerySet[Audit]
     return audits if selection is None else audits.filter(selection_margin__lte=selection)
 
 
+@remembered
 def current_of_kind(version: ModelVersion, kind: str) -> Audit | None:
     """The audit that counts: on today's suite or gold set, dimensions and masker, with margins no looser."""
     project = version.project
@@ -121,6 +124,7 @@ def table_findings(project: Project) -> QuerySet[Finding]:
     )
 
 
+@remembered
 def group_lists(project: Project) -> list[GroupList]:
     return [
         GroupList(row.name, row.kind, {group: list(map(tuple, entries)) for group, entries in row.groups})
@@ -146,6 +150,7 @@ def awaits_scores(version: ModelVersion) -> bool:
     return uploaded is None or uploaded.covers != evidence_wanted(version)
 
 
+@remembered
 def outside_batches(question: Question) -> set[int]:
     """The batches that trained any of this question's outside models."""
     return {batch for batches in question.versions.values_list("trained_on", flat=True) for batch in batches}
@@ -153,7 +158,9 @@ def outside_batches(question: Question) -> set[int]:
 
 def learnt_elsewhere(question: Question) -> QuerySet[Item]:
     """The items that trained an outside model, with their duplicates. None may be gold or sealed."""
-    members = Batch.items.through.objects.filter(batch__in=outside_batches(question))
+    if not (batches := outside_batches(question)):
+        return Item.objects.none()
+    members = Batch.items.through.objects.filter(batch__in=batches)
     return question.project.items.filter(family__in=members.values("item__family"))
 
 

@@ -34,7 +34,7 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     Reading `rows` must run no query.
     """
     fields: dict[str, Any] = {
-        field.name: field for field in model._meta.concrete_fields if not field.primary_key
+        field.name: field for field in model._meta.concrete_fields if field is not model._meta.auto_field
     }
     for name, field in fields.items():
         if (

@@ -138,8 +138,7 @@ JOB_LOST_AFTER = float(os.environ.get("EVENHAND_JOB_LOST_AFTER", 20))
 JOB_TIME_LIMIT = 6 * 60 * 60
 # An app never calls one above it; what must travel upward is picked up by these, in this order.
 SWEEPS = [
-    "annotation.actions.making_way.sweep",
-    "annotation.actions.gate.sweep",
+    "annotation.sweep.sweep",
     "annotation.staging.sweep",
     "monitoring.sweep.sweep",
     "retraining.automatic.sweep",

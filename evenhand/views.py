@@ -3,6 +3,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
@@ -11,8 +12,11 @@ from django.urls import reverse
 from accounts.models import Project, User
 from accounts.pages import Request, load, switches
 from accounts.permissions import Permission, may_create_projects, permissions
+from accounts.remembering import reading
+from annotation.models import Attempt
 from annotation.queries import overview, work
 from annotation.queries.answers import revision
+from annotation.queries.disputes import Disputes
 from audits import queries as audits
 from audits.models import Audit
 from catalog.models import Dataset, Purpose, Question
@@ -81,7 +85,7 @@ def _own_work(project: Project, user: User, held: set[Permission]) -> list[Step]
                 " It is a blind sample: your answers are compared with the settled ones, and train nothing."
             )
         found.append(Step(Stage.LABEL, text, "Start labelling", reverse("desk", args=[project.pk])))
-    if Permission.ADJUDICATE in held and (count := len(work.disputes(project))):
+    if Permission.ADJUDICATE in held and (count := len(Disputes(project))):
         text = f"{count:,} disagreement{pluralize(count)} to rule on."
         found.append(Step(Stage.GATE, text, "Start ruling", reverse("adjudicate", args=[project.pk])))
     if Permission.ORGANISE in held:
@@ -99,6 +103,7 @@ def _from_raters(project: Project, user: User, held: set[Permission]) -> Iterato
         yield Step(Stage.LABEL, text, "Read the notes", reverse("notes", args=[project.pk]))
 
 
+@reading()
 def home(request: Request) -> HttpResponse:
     user, projects = request.user, []
     inbox: list[tuple[Project, Question | None, Step]] = []
@@ -145,14 +150,16 @@ def _to_read(question: Question) -> list[Step]:
     ]
 
 
+@reading()
 def question(request: Request, pk: int) -> HttpResponse:
     question = load(request, Question, pk, Permission.READ)
     jobs = list(question.project.jobs.filter(state__in=ACTIVE, topic=question.topic).order_by("pk"))
+    kappas = Attempt.objects.filter(gate=OuterRef("pk")).order_by("-pk").values("agreement__kappa")
     context = {
         "question": question,
         "overview": _overview(question, request.user, request.permissions),
         "jobs": jobs,
-        "gates": question.gates.select_related("batch").order_by("-pk"),
+        "gates": question.gates.select_related("batch").annotate(kappa=Subquery(kappas[:1])).order_by("-pk"),
         "datasets": question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("-pk"),
         "versions": [
             (version, audits.latest_audit(version), version.scores.order_by("pk").last())

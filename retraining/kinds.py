@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from accounts.errors import Refused
 from accounts.models import Project
+from accounts.remembering import remembered
 from annotation.models import Batch, Gate
 from catalog.models import Grouping, Item, Question
 
@@ -13,6 +14,7 @@ def _asked(gates: QuerySet[Gate]) -> QuerySet[Batch.items.through]:  # type: ign
     return Batch.items.through.objects.filter(batch__in=gates.values("batch"))
 
 
+@remembered
 def kind_of(question: Question) -> str:
     """For wording and next steps: the kind in its newest batch, or else the project's newest item's."""
     newest = question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("-pk")[:1]

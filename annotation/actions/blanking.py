@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import CharField, Value
+from django.db.models import CharField, Count, Value
 from django.db.models.functions import Cast, Concat
 
 from accounts.seals import amending
@@ -19,6 +19,9 @@ def blank_items(items: Iterable[int]) -> None:
             done=True, gap=Slot.Gap.CLOSED, rater=None, held_until=None
         )
         Turn.objects.filter(item__in=ids, state=Turn.State.OPEN).update(state=Turn.State.LAPSED)
+        links = Batch.items.through.objects.filter(item__in=ids)
+        for batch, lost in links.values_list("batch").annotate(Count("pk")).order_by("batch"):
+            Batch(pk=batch).count_in(size=-lost)
         for model in (Masking, Note, Reference, Batch.items.through):
             model.objects.filter(item__in=ids).delete()
         for given in (Label.objects.filter(item__in=ids), Probe.objects.filter(turn__item__in=ids)):

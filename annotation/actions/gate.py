@@ -3,14 +3,12 @@
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 
 from accounts.errors import Refused, given
 from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
-from annotation.actions import masks
 from annotation.models import Attempt, Gate, Rater, Slot
 from annotation.queries.agreement import measured
 from annotation.queries.answers import compared, counted
@@ -22,7 +20,7 @@ def check(gate: Gate, *, actor: User | None = None, set_aside: Rater | None = No
     gate = locked(gate)
     if gate.state != Gate.State.LABELLING or gate.batch.slots.filter(done=False).exists():
         return
-    peeked = gate.watched and gate.batch.slots.filter(gap=Slot.Gap.CLOSED).exists()
+    peeked = gate.watched and gate.batch.gaps(Slot.Gap.CLOSED).exists()
     agreement = measured(gate, compared(gate), peeked=peeked)
     Attempt.objects.create(
         gate=gate,
@@ -76,11 +74,3 @@ def watch(gate: Gate, *, actor: User) -> None:
     """Note that someone has seen kappa before the last label: closing early could now pick a lucky moment."""
     if Gate.objects.filter(pk=gate.pk, watched=False, state=Gate.State.LABELLING).update(watched=True):
         record(actor, "gate.watched", gate, f"Looked at the kappa of {gate} before its last label.")
-
-
-def sweep() -> None:
-    """Check the batches whose last label was saved by a process that then died. Ask for missing masks."""
-    masks.sweep()
-    unfilled = Slot.objects.filter(batch=OuterRef("batch"), done=False)
-    for gate in Gate.objects.filter(state=Gate.State.LABELLING).exclude(Exists(unfilled)):
-        check(gate)

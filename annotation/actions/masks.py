@@ -69,6 +69,9 @@ def forget(project: Project) -> None:
 
 def sweep() -> None:
     for batch in Batch.objects.filter(masks_due=True, masked=True).select_related("project"):
+        # Looking for a text that the job has not reached would read all those that it has.
+        if Job.objects.filter(key=f"masks:{batch.project_id}", state__in=ACTIVE).exists():
+            continue
         if next(_lacking(batch), None):
             prepare(batch.project)
         else:

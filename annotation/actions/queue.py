@@ -20,6 +20,8 @@ from annotation.actions.sitting import Sitting
 from annotation.models import Gate, Rater, Slot, Turn
 from annotation.queries.work import free_slots
 
+# A batch of more labels than this is left to the sweep, so that its last rater does not wait.
+JUDGED_AT_ONCE = 5_000
 # Whoever waits for SQLite's own lock sleeps for up to 100 ms at a time, and is overtaken meanwhile.
 _line = threading.Lock()
 
@@ -134,6 +136,7 @@ def _save(sitting: Sitting, reply: Reply) -> dict[str, str]:
 def _judge(sitting: Sitting, batches: set[int]) -> None:
     # After the commit, so that of two last labels sent at once, one is sure to see the other.
     for batch in batches:
-        if not Slot.objects.filter(batch=batch, done=False).exists():
+        large = any(gate.batch.needed > JUDGED_AT_ONCE for gate in sitting.batches.get(batch, ()))
+        if not large and not Slot.objects.filter(batch=batch, done=False).exists():
             for gate in sitting.batches[batch]:
                 check(gate)

@@ -8,6 +8,7 @@ from accounts.permissions import Permission, require
 from annotation.models import Gate, Reference, Ruling
 from annotation.queries.answers import voices
 from annotation.queries.cards import names_in, plain
+from annotation.queries.plans import by_item
 from catalog.actions import revise_guideline
 from catalog.models import Item, Purpose
 
@@ -29,9 +30,11 @@ def rule(gate: Gate, item_id: int, answer: int, *, example: bool = False, why: s
         raise Refused("Disagreements are ruled on once the batch's gate is open.")
     if answer not in range(len(question.answers)):
         raise Refused(f"That is not one of the answers: {', '.join(question.answers)}.")
-    if len(set(voices([gate.pk]).filter(item=item_id).values_list("answer", flat=True))) < 2:
+    if len(set(voices([gate.pk], [item_id]).values_list("answer", flat=True))) < 2:
         raise Refused("The raters do not differ on that item.")
-    earlier = gate.rulings.filter(item=item_id).order_by("pk").last()
+    earlier = (
+        by_item(Ruling.objects.all(), "gate").filter(item=item_id, gate_no=gate.pk).order_by("pk").last()
+    )
     if earlier and earlier.lead_id not in (None, actor.pk) and earlier.answer != answer:
         raise Refused("Another lead has already ruled on that item.")
     item = Item.objects.get(pk=item_id)
@@ -40,6 +43,7 @@ def rule(gate: Gate, item_id: int, answer: int, *, example: bool = False, why: s
     if earlier and earlier.answer == answer and (earlier.example or not example):
         return obstacle
     Ruling.objects.create(gate=gate, item=item, answer=answer, lead=actor, example=example)
+    gate.verdicts.filter(item=item, waiting=True).update(waiting=False)
     record(actor, "item.ruled", gate, f"Ruled on item {item_id} in {gate}.")
     if example or (earlier and earlier.example):
         quote = f"Example: “{' '.join(plain(item.text, names_in(item, gate.batch) or []).split())}”"

@@ -15,6 +15,7 @@ from accounts.permissions import Permission, require
 from annotation.actions import admitting, batches
 from annotation.actions.gate import check, reopen
 from annotation.actions.imported import answer_indexes, store_labels
+from annotation.actions.making_way import making_way
 from annotation.models import Gate, Intake, Origin, Ruling
 from annotation.queries.standing import standing
 from catalog.bulk import insert
@@ -91,7 +92,7 @@ def upload(
     drafts = [draft_item(entry, _stricter(entry.purpose, purpose)) for entry in sheet.items]
     voted = {vote.item for vote in sheet.votes}
 
-    with transaction.atomic():
+    with making_way(len(drafts) + len(sheet.votes)), transaction.atomic():
         locked(project)
         admitting.refuse_other_kinds(questions, drafts)
         admitting.keep_groups_from_features(project, sheet.groups, sheet.features)

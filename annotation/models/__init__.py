@@ -3,6 +3,7 @@ from annotation.models.labels import Intake, Label, Masking, Note, Ruling
 from annotation.models.merges import Carry
 from annotation.models.quality import Probe, Reference, Seat
 from annotation.models.queue import Slot, Tally, Turn
+from annotation.models.summaries import Summary, Verdict
 
 __all__ = [
     "Attempt",
@@ -21,6 +22,8 @@ __all__ = [
     "Ruling",
     "Seat",
     "Slot",
+    "Summary",
     "Tally",
     "Turn",
+    "Verdict",
 ]

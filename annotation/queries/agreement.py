@@ -1,6 +1,6 @@
 """A gate's agreement: the figure that decides it, and all that its page shows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -9,14 +9,16 @@ from django.db.models import Count, Min
 
 from accounts.evidence import digest
 from annotation.models import Attempt, Gate, Probe, Rater, Turn
-from annotation.queries import probes
+from annotation.queries import counts, probes
 from annotation.queries.answers import THE_IMPORT, compared, counted, ratings, standing
+from annotation.summaries import stored
 
 if TYPE_CHECKING:
     from engine.agreement import Agreement
     from engine.groups import Skew
 
 UNLIKELY = 0.1
+FEW_LABELS = 2_000
 
 
 def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool = False) -> "Agreement":
@@ -39,14 +41,22 @@ def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool
     )
 
 
-def figures(gate: Gate) -> dict[str, Any]:
+def _summary(gate: Gate, name: str, work_out: Callable[[], Any], *also: object, renew: bool) -> Any:
+    """While a batch has few labels, its figures follow each one. Later, a job renews them."""
+    if gate.state != Gate.State.LABELLING:
+        return stored.summary(gate, name, work_out)
+    labels = gate.labels.all()[: FEW_LABELS + 1].count()
+    if labels > FEW_LABELS and counts.progress([gate.batch_id])[gate.batch_id]["given"] > FEW_LABELS:
+        return stored.summary(gate, name, work_out, *also, renew=renew)
+    labels = labels if labels <= FEW_LABELS else gate.labels.count()
+    key = digest([name, gate.pk, str(gate.batch.created_at), stored.version(gate, *also), f"{labels:.3g}"])
+    return cache.get_or_set(key, work_out, 60)
+
+
+def figures(gate: Gate, *, renew: bool = False) -> dict[str, Any]:
     """The agreement so far, its confusion table and its drift; and while labels come, its `chance`."""
-    project = gate.project
-    # Past a thousand labels they are worked out again for each 1% at most, however many people watch.
-    labels = f"{gate.labels.count():.3g}"
-    version = [gate.pk, str(gate.batch.created_at), gate.state, gate.attempts.count(), labels]
-    key = digest([*version, gate.sample_size, project.kappa_threshold, project.min_items])
-    return cache.get_or_set(key, lambda: _figures(gate), 60) or {}
+    standards = gate.project.kappa_threshold, gate.project.min_items
+    return _summary(gate, "figures", lambda: _figures(gate), *standards, renew=renew)
 
 
 def _figures(gate: Gate) -> dict[str, Any]:
@@ -66,15 +76,18 @@ def _figures(gate: Gate) -> dict[str, Any]:
     found = {
         "confusion": confusion(shared, len(gate.question.answers), rows),
         "sides": raters if rows else None,
-        "drift": drift(shared, gate.question.order),
+        "drift": [asdict(stretch) for stretch in drift(shared, gate.question.order)],
     }
     if gate.state != Gate.State.LABELLING and (latest := gate.latest):
         return found | {"agreement": latest.agreement}
     so_far = measured(gate, given)
-    to_come = gate.batch.slots.filter(done=False).values_list("item").annotate(Count("pk"))
-    planned = so_far.items + sum(
-        len(given.get(item, ())) < 2 <= len(given.get(item, ())) + slots + bool(gate.sample_size)
-        for item, slots in to_come
+    begun = gate.batch.slots.filter(done=False, position__lte=counts.furthest(gate.batch))
+    to_come, checks = dict(begun.values_list("item").annotate(Count("pk"))), bool(gate.sample_size)
+    untouched = counts.untouched(gate.batch, counts.progress([gate.batch_id]), sum(to_come.values()))
+    planned = so_far.items + untouched * (gate.batch.raters_needed + checks >= 2)
+    planned += sum(
+        len(given.get(item, ())) < 2 <= len(given.get(item, ())) + slots + checks
+        for item, slots in to_come.items()
     )
     return found | {
         "agreement": asdict(so_far),
@@ -96,7 +109,7 @@ def warning(gate: Gate) -> str:
     return "This batch is unlikely to pass: if the raters go on as they have, its chance is under 1 in 10."
 
 
-def scale_use(gate: Gate) -> "Skew | None":
+def scale_use(gate: Gate, *, renew: bool = False) -> "Skew | None":
     """How often each level of a scale was given, and whether that is badly skewed."""
     if gate.question.order is None or gate.question.perceives:
         return None
@@ -104,9 +117,15 @@ def scale_use(gate: Gate) -> "Skew | None":
 
     from engine.groups import skew
 
-    # An import that waits for its spot check may be a model's, and is all that there is to go by.
-    labels = counted(gate) if not gate.sample_size and counted(gate).exists() else counted(gate, models=True)
-    return skew(np.fromiter(standing(labels).values_list("answer", flat=True), int), gate.question.answers)
+    def used() -> list[int]:
+        # An import that waits for its spot check may be a model's, and is all that there is to go by.
+        by_people = not gate.sample_size and counted(gate).exists()
+        labels = standing(counted(gate, models=not by_people))
+        found = dict(labels.values_list("answer").annotate(Count("pk")))
+        return [found.get(answer, 0) for answer in range(len(levels))]
+
+    levels = gate.question.answers
+    return skew(np.repeat(range(len(levels)), _summary(gate, "scale", used, renew=renew)), levels)
 
 
 def names(gate: Gate) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
+from annotation.queries.plans import by_item
 from catalog.erased import is_erased
 from catalog.models import Item, Question
 
@@ -116,7 +117,7 @@ def outcomes(gate: Gate, *, ungated: bool = False) -> Iterator[tuple[int, int | 
 
 def _outcomes(gate: Gate, ungated: bool) -> Iterator[tuple[int, int | str]]:
     rulings = dict(gate.rulings.order_by("pk").values_list("item", "answer"))
-    gaps = dict(gate.batch.slots.exclude(gap=Slot.Gap.NONE).order_by("-gap").values_list("item", "gap"))
+    gaps = dict(gate.batch.gaps().order_by("-gap").values_list("item", "gap"))
     if gate.sample_size:
         checks = compared(gate)
         for item, answer in imported(gate).items():
@@ -160,12 +161,15 @@ def settled(question: Question, *, ungated: bool = False) -> Settled:
     )
 
 
-def voices(gates: Collection[int]) -> QuerySet[Label]:
+def voices(gates: Collection[int], items: Collection[int] | None = None) -> QuerySet[Label]:
     """The standing labels that a lead weighs. Only in a spot check is a model's among them."""
+    labels: QuerySet[Label] = Label.objects.filter(gate__in=gates)
+    if items is not None:
+        labels = by_item(Label.objects.all(), "gate").filter(item__in=items, gate_no__in=gates)
     return standing(
-        Label.objects.filter(gate__in=gates)
-        .filter(Q(gate__set_aside=None) | ~Q(gate__set_aside=F("rater")))
-        .filter(Q(gate__sample_size__gt=0) | ~Q(origin=Origin.MODEL))
+        labels.filter(Q(gate__set_aside=None) | ~Q(gate__set_aside=F("rater"))).filter(
+            Q(gate__sample_size__gt=0) | ~Q(origin=Origin.MODEL)
+        )
     )
 
 

@@ -10,7 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextChoice
 
 from accounts.models import User
 from annotation.models import Gate, Label, Origin, Ruling
-from annotation.queries.sight import Link, Sight, by_item
+from annotation.queries.plans import by_item
+from annotation.queries.sight import Link, Sight
 from catalog.erased import is_erased
 from catalog.models import Purpose, Question
 
@@ -83,9 +84,14 @@ def find(view: View, search: Search, *, after: int = 0, size: int = PAGE, templa
         limit, rows = 6 * size, _labels(view, search).filter(item__gte=first, item__lte=end)
         rows = rows.exclude(item__in=view.project.items.filter(is_erased()))
         rows = rows if templates else rows.exclude(item__purpose=Purpose.AUDIT)
-        hits = list(
-            _narrowed(rows, view, search, "item__").order_by("item_id").values_list("item", flat=True)[:limit]
+        rows = _narrowed(rows, view, search, "item__").order_by("item_id").values_list("item", flat=True)
+        # Several gates' matches are all read and sorted, so a common answer is first sought nearby.
+        hits = (
+            list(rows.filter(item__lte=min(end, first + 4 * limit))[:limit])
+            if search.answer is not None
+            else []
         )
+        hits = hits if len(set(hits)) > size or len(hits) == limit else list(rows[:limit])
     else:
         items = (view.project.items if templates else view.items()).filter(pk__gte=first, pk__lte=end)
         limit, items = size + 1, items.exclude(is_erased())
@@ -97,13 +103,15 @@ def find(view: View, search: Search, *, after: int = 0, size: int = PAGE, templa
 
 
 def _window_end(view: View, search: Search, first: int, last: int) -> int:
+    # A veil takes three more look-ups.
+    narrow = max(1, NARROW_WINDOW // 3) if view.veils else NARROW_WINDOW
     if not search.on_labels:
-        return first - 1 + (NARROW_WINDOW if search.state or search.gate else WINDOW)
+        return first - 1 + (narrow if search.state or search.gate else WINDOW)
     # An index holds each answer's labels in order.
     if search == Search(answer=search.answer) and not view.veils:
         return first - 1 + WINDOW
     ahead = Label.objects.filter(item__gte=first).order_by("item_id").values_list("item", flat=True)
-    return next(iter(ahead[NARROW_WINDOW : NARROW_WINDOW + 1]), last)
+    return next(iter(ahead[narrow : narrow + 1]), last)
 
 
 def every_match(view: View, search: Search, *, templates: bool = False) -> Iterator[list[int]]:

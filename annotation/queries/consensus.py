@@ -2,21 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from django.core.cache import cache
+from django.db.models import Exists, OuterRef
 
 from accounts.errors import Refused
-from accounts.evidence import digest
-from accounts.models import Project, User
-from annotation.models import Gate
+from accounts.models import User
+from annotation.models import Gate, Ruling
 from annotation.queries import answers, work
 from annotation.queries.agreement import names
+from annotation.queries.paging import Pages
+from annotation.queries.plans import by_item
 from annotation.queries.sight import Sight
-from catalog.models import Question
+from annotation.summaries import stored, verdicts
+from catalog.erased import is_erased
 
-if TYPE_CHECKING:
-    from engine.agreement import Consensus
+# Past this many items, finding each one that a reader may not see would take too long for a page.
+MOST_COUNTED = 5_000
 
 
 @dataclass(frozen=True)
@@ -39,65 +41,75 @@ def require_judged(gate: Gate, user: User) -> None:
         raise Refused("The consensus is hidden from this batch's raters until their work in it is done.")
 
 
-def verdicts(gate: Gate, user: User) -> list[Verdict]:
+class Verdicts(Pages[Verdict]):
     """Those that this reader may see, least sure first.
 
     There are none in a spot check, whose items have one label, nor for a group, which combines its own.
+    A large batch's counts take in the items that are hidden from the reader, and its pages leave those out.
     """
-    if gate.sample_size or gate.question.perceives:
-        return []
-    sight, levels = Sight(gate.project, user), gate.question.answers
-    seen = sight.items().filter(batches=gate.batch_id).exclude(sight.veiled()).values_list("pk", flat=True)
-    given, ruled = answers.compared(gate), set(gate.rulings.values_list("item", flat=True))
-    agreed, outcomes = answers.combined(gate.question, given), dict(answers.outcomes(gate))
-    found = []
-    for item in (item for item in seen if len(given.get(item, ())) > 1):
-        outcome, each, votes = outcomes[item], agreed[item], Counter(given[item].values())
-        found.append(
-            Verdict(
-                item,
-                answer=levels[outcome] if isinstance(outcome, int) else None,
-                ruled=item in ruled,
-                left_out=outcome if isinstance(outcome, str) else None,
-                consensus=None if each.tied else levels[each.answer],
-                confidence=each.confidence,
-                votes={name: votes[index] for index, name in gate.question.choices},
-            )
+
+    def __init__(self, gate: Gate, user: User) -> None:
+        verdicts.ensure([gate])
+        sight, self.gate = Sight(gate.project, user), gate
+        seen = sight.items().filter(pk=OuterRef("item")).exclude(sight.veiled()).exclude(is_erased())
+        self.seen, self.large = Exists(seen), gate.batch.size > MOST_COUNTED
+        rows = (
+            gate.verdicts.none()
+            if gate.sample_size or gate.question.perceives
+            else gate.verdicts.order_by("place")
         )
-    return sorted(found, key=lambda each: (each.consensus is not None, each.confidence, each.item))
+        self.rows = rows if self.large else rows.filter(self.seen)
+
+    def __len__(self) -> int:
+        if self.large:
+            return next((last + 1 for last in self.rows.reverse().values_list("place", flat=True)[:1]), 0)
+        return self.rows.count()
+
+    @property
+    def tied(self) -> int:
+        return self.rows.filter(waiting=True, answer=None).count()
+
+    @property
+    def ruled(self) -> int:
+        rulings = self.gate.rulings.values("item").distinct()
+        return (rulings if self.large else rulings.filter(item__in=self.rows.values("item"))).count()
+
+    def page(self, part: slice) -> list[Verdict]:
+        gate, levels = self.gate, self.gate.question.answers
+        if self.large:
+            rows = list(self.rows.filter(self.seen, place__gte=part.start, place__lt=part.stop))
+        else:
+            rows = list(self.rows[part])
+        items = [row.item_id for row in rows]
+        given = answers.votes(answers.voices([gate.pk], items))
+        rulings = by_item(Ruling.objects.filter(item__in=items), "gate").filter(gate_no=gate.pk)
+        ruled, found = dict(rulings.order_by("pk").values_list("item", "answer")), []
+        for row in rows:
+            answer, votes = ruled.get(row.item_id, row.answer), Counter(given[row.item_id].values())
+            found.append(
+                Verdict(
+                    row.item_id,
+                    answer=None if answer is None else levels[answer],
+                    ruled=row.item_id in ruled,
+                    left_out=answers.TIED if answer is None else None,
+                    consensus=None if row.answer is None else levels[row.answer],
+                    confidence=row.confidence,
+                    votes={name: votes[index] for index, name in gate.question.choices},
+                )
+            )
+        return found
 
 
 def raters(gate: Gate) -> list[dict[str, Any]]:
     """Each rater's reliability on the labels that the gate compares, the least reliable first."""
-    from engine.agreement.voting import reliability
 
-    found, named = reliability(answers.ratings(answers.compared(gate)), gate.question.order), names(gate)
-    found.sort(key=lambda each: (each.agreement is None, each.agreement))
-    return [{**vars(each), "rater": int(each.rater), "name": named[each.rater]} for each in found]
+    def read() -> list[dict[str, Any]]:
+        from engine.agreement.voting import reliability
 
+        found = reliability(answers.ratings(answers.compared(gate)), gate.question.order)
+        return [
+            vars(each) for each in sorted(found, key=lambda each: (each.agreement is None, each.agreement))
+        ]
 
-def doubts(gate: Gate) -> dict[int, "Consensus"]:
-    """The consensus on each item of an open gate whose raters differ. A run of rulings works it out once."""
-
-    def read() -> dict[int, "Consensus"]:
-        given = answers.compared(gate)
-        split = {item: by for item, by in given.items() if len(set(by.values())) > 1}
-        # Dawid-Skene learns about the raters from the items on which they agree, too.
-        learns = question.consensus == Question.Consensus.DAWID_SKENE
-        found = answers.combined(question, given if learns else split)
-        return {item: found[item] for item in split}
-
-    question, key = gate.question, ["doubts", gate.pk, str(gate.batch.created_at)]
-    return {} if gate.sample_size else cache.get_or_set(digest([*key, question.consensus]), read, 600) or {}
-
-
-def disputes(project: Project) -> list[tuple[Gate, int]]:
-    """What waits for a ruling: ties, which are left out until they have one, and then the least sure."""
-    waiting = work.disputes(project)
-    known = {gate.pk: doubts(gate) for gate in {gate for gate, _ in waiting}}
-
-    def sureness(pair: tuple[Gate, int]) -> float:
-        found = known[pair[0].pk].get(pair[1])
-        return found.confidence if found and not found.tied else 0
-
-    return sorted(waiting, key=sureness)
+    named, rows = names(gate), stored.summary(gate, "reliability", read)
+    return [{**row, "rater": int(row["rater"]), "name": named[row["rater"]]} for row in rows]

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from django.db.models import Case, Count, Exists, OuterRef, Subquery, Sum, When
+from django.db.models import Case, Count, Exists, Max, OuterRef, Subquery, Sum, When
 from django.db.models.functions import Coalesce
 
-from annotation.models import Batch, Rater, Slot, Tally, Turn
+from annotation.models import Batch, Carry, Rater, Slot, Tally, Turn
 
 
 def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
@@ -28,10 +28,26 @@ def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
     return found
 
 
+def furthest(batch: Batch) -> int:
+    """The last position that anyone has been handed."""
+    own = Slot.objects.filter(batch=batch, rater=OuterRef("pk")).order_by("-position").values("position")
+    raters = Rater.objects.filter(project=batch.project_id).exclude(user=None)
+    return raters.aggregate(last=Max(Subquery(own[:1])))["last"] or 0
+
+
+def untouched(batch: Batch, done: dict[int, dict[str, int]], begun: int) -> int:
+    """The items past the furthest, which have all their slots. `begun` counts the other unfilled slots."""
+    own = done[batch.pk]
+    unfilled = own["needed"] - own["given"] - own["skipped"] - own["unfilled"]
+    return max(0, unfilled - begun) // batch.raters_needed
+
+
 def turns_done(raters: Collection[Rater]) -> dict[int, Counter[str]]:
     """How many items each rater has `answered` and `skipped`. Gold items count, or they would stand out."""
     done: dict[int, Counter[str]] = defaultdict(Counter)
-    tallies = Tally.objects.filter(rater__in=raters).values_list("rater")
+    # A batch that was carried over to a merged scale repeats its source's work.
+    carried = Carry.objects.values("gate__batch")
+    tallies = Tally.objects.filter(rater__in=raters).exclude(batch__in=carried).values_list("rater")
     for rater, given, skipped in tallies.annotate(Sum("given"), Sum("skipped")):
         done[rater].update(answered=given, skipped=skipped)
     batches = Batch.objects.filter(project__in={rater.project_id for rater in raters})

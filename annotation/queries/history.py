@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Count
-
 from annotation.models import Attempt, Gate, Rater, Slot
+from annotation.summaries import stored
 
 # A batch that is shut for one of these lacks evidence, so more texts may join it.
 TOO_LITTLE = ("too_few_items", "one_answer", "no_shared_items")
@@ -20,12 +19,13 @@ def attempts(gate: Gate) -> list[Attempt]:
 
 
 def raters(gate: Gate) -> list[Rater]:
-    """Those who labelled the batch, each with a count of labels `given`."""
-    return list(
-        Rater.objects.filter(labels__gate=gate)
-        .annotate(given=Count("labels__item", distinct=True))
-        .order_by("name", "pk")
-    )
+    """Those who labelled the batch."""
+
+    def ids() -> list[int]:
+        return list(gate.labels.values_list("rater", flat=True).distinct())
+
+    found = ids() if gate.state == Gate.State.LABELLING else stored.summary(gate, "raters", ids)
+    return list(Rater.objects.filter(pk__in=found).order_by("name", "pk"))
 
 
 def may_grow(gate: Gate) -> bool:

@@ -7,23 +7,16 @@ Nor do they see its groups, which stay hidden for longer: see `ungrouped`.
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, permissions
 from annotation.models import Batch, Gate, Label, Origin, Reference, Ruling, Turn
 from annotation.queries.groups import groups_of
+from annotation.queries.plans import by_item
 from catalog.models import Grouping, Item, Purpose
 
 Link = Batch.items.through
-
-
-def by_item(rows: QuerySet[Any], *fields: str) -> QuerySet[Any]:
-    """`rows` with an alias FIELD_no for each field, which no index serves.
-
-    SQLite keeps no statistics here, and would as soon walk all of a rater's labels as an item's three.
-    """
-    return rows.alias(**{f"{field}_no": F(f"{field}_id") + 0 for field in fields})
 
 
 class Sight:

@@ -3,20 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from django.core.cache import cache
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from accounts.evidence import digest
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, permissions
 from annotation import kept
-from annotation.models import Batch, Gate, Rater, Ruling, Seat, Slot, Turn
+from annotation.models import Batch, Gate, Rater, Seat, Slot, Turn
 from annotation.queries import counts, probes
-from annotation.queries.answers import differing
-from catalog.bulk import chunks
-from catalog.erased import is_erased
 
 
 def title(batch: Batch, held: Collection[Permission]) -> str:
@@ -115,11 +110,10 @@ def _queued(rater: Rater | None, batches: dict[int, list[Gate]]) -> dict[int, tu
         cursor.execute(sql, [now, own, *batches])
         rows = cursor.fetchall()
     held = Counter(Slot.objects.filter(held_until__isnull=False, rater=own).values_list("batch", flat=True))
-    done, found = counts.progress(batches), {}
-    for pk, begun_slots, free in rows:
-        unfilled = done[pk]["needed"] - done[pk]["given"] - done[pk]["skipped"] - done[pk]["unfilled"]
-        found[pk] = held[pk], free + max(0, unfilled - begun_slots) // batches[pk][0].batch.raters_needed
-    return found
+    done = counts.progress(batches)
+    return {
+        pk: (held[pk], free + counts.untouched(batches[pk][0].batch, done, slots)) for pk, slots, free in rows
+    }
 
 
 def waiting_for(user: User, project: Project) -> int:
@@ -145,35 +139,3 @@ def waiting_for(user: User, project: Project) -> int:
 
 def progress(gate: Gate) -> dict[str, int]:
     return counts.progress([gate.batch_id])[gate.batch_id]
-
-
-def disputes(project: Project) -> list[tuple[Gate, int]]:
-    """Each open gate's items that wait for a ruling, likely ties first.
-
-    An item that is being labelled again is held back, since a lead may yet be one of its raters. A batch
-    that was carried over to a merged scale is ruled on there.
-    """
-    gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN, carried=None)
-    by_id = gates.select_related("batch", "question").in_bulk()
-    ruled = set(Ruling.objects.filter(gate__in=by_id).values_list("gate", "item"))
-    gone = set(project.items.filter(is_erased()).values_list("pk", flat=True))
-    found = [pair for pair in _differing(by_id) if pair not in ruled and pair[1] not in gone]
-    relabelling = {
-        item
-        for items in chunks({item for _, item in found})
-        for item in Slot.objects.filter(item__in=items, done=False).values_list("item", flat=True)
-    }
-    return [(by_id[gate], item) for gate, item in found if item not in relabelling]
-
-
-def _differing(gates: dict[int, Gate]) -> list[tuple[int, int]]:
-    """An open gate takes no more labels, so a run of rulings reads them once."""
-
-    def read() -> list[tuple[int, int]]:
-        rows = sorted(
-            (row["raters"] / row["different"], row["gate"], row["item"]) for row in differing(gates)
-        )
-        return [(gate, item) for _, gate, item in rows]
-
-    key = digest(["differing", sorted((pk, str(gate.batch.created_at)) for pk, gate in gates.items())])
-    return cache.get_or_set(key, read, 600) or []

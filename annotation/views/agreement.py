@@ -53,7 +53,7 @@ def agreement(request: Request, pk: int) -> HttpResponse:
     answers, sides = gate.question.answers, found["sides"]
     context |= {
         **named(found["agreement"], raters),
-        "items": gate.batch.items.count(),
+        "items": gate.batch.size,
         "warning": warning(gate) if context["live"] else "",
         "noun": noun(gate.batch),
         "scale": scale_use(gate),

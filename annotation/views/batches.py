@@ -1,4 +1,3 @@
-from collections import Counter
 from typing import Any
 
 from django.http import HttpResponse
@@ -12,14 +11,14 @@ from annotation.actions import batches, samples
 from annotation.actions.gate import set_rater_aside
 from annotation.forms.labelling import RelabelForm, ReviewForm, RoundForm, SetAsideForm
 from annotation.models import Gate, Rater
-from annotation.queries import agreement, answers, history, lone, work
+from annotation.queries import agreement, disputes, history, lone, work
 from annotation.queries.cards import noun
 from annotation.views.agreement import named
 
 
 def batch(request: Request, pk: int) -> HttpResponse:
     gate = load(request, Gate, pk, Permission.READ)
-    context: dict[str, Any] = {"gate": gate, "question": gate.question, "items": gate.batch.items.count()}
+    context: dict[str, Any] = {"gate": gate, "question": gate.question, "items": gate.batch.size}
     context["noun"] = noun(gate.batch)
     if gate.state == Gate.State.WITHDRAWN:
         return render(
@@ -44,13 +43,12 @@ def batch(request: Request, pk: int) -> HttpResponse:
         "may_grow": history.may_grow(gate),
         "may_resume": history.may_resume(gate),
         "next_round": gate.next_round,
-        "spot_check": lone.plan(gate),
+        "spot_check": lone.offer(gate),
     }
     if gate.state == Gate.State.OPEN:
-        outcomes = [outcome for _, outcome in answers.outcomes(gate)]
         context |= {
-            "disputes": answers.disputed(gate).count(),
-            "left_out": dict(Counter(outcome for outcome in outcomes if isinstance(outcome, str))),
+            "disputes": disputes.count(gate),
+            "left_out": disputes.left_out(gate),
             "reviews": agreement.reviews(gate),
             "reviewers": User.objects.filter(
                 memberships__project=gate.project, memberships__role=Role.REVIEWER

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
@@ -15,8 +15,10 @@ from accounts.permissions import Permission
 from annotation.actions.rulings import rule
 from annotation.forms.labelling import PlaceForm, RulingForm
 from annotation.models import Gate, Note, Ruling
-from annotation.queries import answers, consensus
+from annotation.queries import answers
 from annotation.queries.cards import shown, wording
+from annotation.queries.disputes import Disputes
+from annotation.queries.plans import by_item
 from annotation.views.desk import waiting_for_masks
 from catalog.models import Item
 
@@ -30,7 +32,7 @@ def adjudicate(request: Request, pk: int) -> HttpResponse:
     context = _take_ruling(request) if request.method == "POST" else {}
     place = PlaceForm(request.GET)
     skip, back = (place.cleaned_data[key] or 0 if place.is_valid() else 0 for key in ("skip", "back"))
-    waiting = consensus.disputes(project)
+    waiting = Disputes(project)
     own = _own_rulings(project, request.user)
     back = 0 if context else min(back, len(own))
     skip = skip if skip < len(waiting) else 0
@@ -38,9 +40,9 @@ def adjudicate(request: Request, pk: int) -> HttpResponse:
     if back:
         ruling = own[back - 1]
         context |= {"ruling": ruling, **_showing(ruling.gate, ruling.item_id)}
-    elif waiting:
-        context |= _showing(*waiting[skip])
-        for gate, item in waiting[skip + 1 : skip + 2]:
+    elif pairs := waiting[skip : skip + 2]:
+        context |= _showing(*pairs[0])
+        for gate, item in pairs[1:]:
             context["upcoming"] = shown(Item.objects.get(pk=item), gate.batch)
     return render(request, "annotation/adjudicate.html", context)
 
@@ -60,18 +62,21 @@ def _take_ruling(request: Request) -> dict[str, Any]:
 
 def _own_rulings(project: Project, lead: User) -> list[Ruling]:
     """Their standing rulings on the last few items, newest first."""
-    rulings = Ruling.objects.filter(lead=lead, gate__question__project=project)
-    latest = rulings.values("gate", "item").annotate(last=Max("pk")).values("last")
-    return list(
-        rulings.filter(pk__in=latest).select_related("gate__batch", "gate__question").order_by("-pk")[:20]
+    # By way of their own rulings, newest first, which needs no sorting however many there are.
+    theirs = by_item(Ruling.objects.all(), "gate", "lead")
+    gates = list(Gate.objects.filter(question__project=project).values_list("pk", flat=True))
+    later = theirs.filter(
+        item=OuterRef("item"), gate_no=OuterRef("gate"), lead_no=lead.pk, pk__gt=OuterRef("pk")
     )
+    standing = theirs.filter(~Exists(later), lead=lead, gate_no__in=gates)
+    return list(standing.select_related("gate__batch", "gate__question").order_by("-pk")[:20])
 
 
 def _showing(gate: Gate, item_id: int) -> dict[str, Any]:
     item = Item.objects.select_related("masking").get(pk=item_id)
     if (seen := shown(item, gate.batch)) is None:
         return {"waiting": waiting_for_masks(gate.batch)}
-    labels = answers.voices([gate.pk]).filter(item=item).select_related("rater").order_by("-answer", "pk")
+    labels = answers.voices([gate.pk], [item_id]).select_related("rater").order_by("-answer", "pk")
     votes = Counter(label.answer for label in labels)
     summed = not gate.sample_size and (len(labels) > SIDE_BY_SIDE or item.kind != Item.Kind.TEXT)
     return {
@@ -79,7 +84,7 @@ def _showing(gate: Gate, item_id: int) -> dict[str, Any]:
         "item": item,
         "shown": seen,
         "tally": [(name, votes[index]) for index, name in gate.question.choices] if summed else None,
-        "consensus": consensus.doubts(gate).get(item_id),
+        "consensus": None if gate.sample_size else gate.verdicts.filter(item=item, waiting=True).first(),
         "question": gate.question,
         "guideline": gate.question.guideline,
         "sides": [

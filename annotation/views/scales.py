@@ -36,14 +36,14 @@ def batch_consensus(request: Request, pk: int) -> HttpResponse:
         return render(request, "annotation/consensus.html", context | {"refusal": refusal})
     context["raters"] = consensus.raters(gate)
     if Permission.READ in request.permissions:
-        found = consensus.verdicts(gate, request.user)
+        found = consensus.Verdicts(gate, request.user)
         page = Paginator(found, 50).get_page(request.GET.get("page"))
         items = Item.objects.in_bulk([each.item for each in page])
         context |= {
             "page": page,
             "rows": [(each, caption(items[each.item])) for each in page],
-            "tied": sum(each.answer is None for each in found),
-            "ruled": sum(each.ruled for each in found),
+            "tied": found.tied,
+            "ruled": found.ruled,
         }
     return render(request, "annotation/consensus.html", context)
 

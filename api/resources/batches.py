@@ -12,7 +12,7 @@ from accounts.errors import Refused
 from accounts.permissions import Permission
 from annotation.actions.gate import watch
 from annotation.models import Batch, Gate
-from annotation.queries import agreement, answers, counts, history, lone, work
+from annotation.queries import agreement, counts, disputes, history, lone, work
 from annotation.queries.sight import Sight
 from api.resources.base import ByQuestion, Resource
 
@@ -113,9 +113,9 @@ def _judged(gate: Gate) -> dict[str, Any] | None:
         "reason": latest.agreement["reason"],
         "may_grow": history.may_grow(gate),
         "may_resume": history.may_resume(gate),
-        "spot_check": lone.plan(gate),
+        "spot_check": lone.offer(gate),
         "next_round": gate.next_round,
-        "disputes": answers.disputed(gate).count() if opened else 0,
+        "disputes": disputes.count(gate) if opened else 0,
         "reviews": agreement.reviews(gate) if opened else [],
         "record": history.provenance(gate),
     }
@@ -129,7 +129,7 @@ class BatchView(BatchResource):
         gate = self.load(Gate, pk, Permission.READ)
         batch: Batch = gate.batch
         more = {
-            "items": batch.items.count(),
+            "items": batch.size,
             "assignees": batch.assignees.order_by("pk").values_list("pk", flat=True),
             "judged": _judged(gate),
         }

@@ -17,8 +17,9 @@ from annotation.actions.sitting import require_desk
 from annotation.forms.exchange import LONGEST_COMMENT, MOST_ENTRIES, MOST_SPANS
 from annotation.forms.labelling import RulingForm
 from annotation.models import Gate, Note, Turn
-from annotation.queries import answers, consensus, work
+from annotation.queries import answers, work
 from annotation.queries.cards import shown
+from annotation.queries.disputes import Disputes
 from annotation.views.desk import IN_HAND, waiting_for_masks
 from api.base import Strict
 from api.resources.base import Id, Resource, answer_index, like
@@ -169,7 +170,7 @@ class Dispute(ShownItem):
 def _disputes(waiting: Sequence[tuple[Gate, int]]) -> list[dict[str, Any]]:
     items = Item.objects.select_related("masking", "recording").in_bulk([item for _, item in waiting])
     labels, flags = defaultdict(list), defaultdict(list)
-    voices = answers.voices({gate.pk for gate, _ in waiting}).filter(item__in=items)
+    voices = answers.voices({gate.pk for gate, _ in waiting}, items)
     for label in voices.select_related("rater").order_by("-answer", "pk"):
         labels[label.gate_id, label.item_id].append(label)
     for note in Note.objects.filter(item__in=items, kind=Note.Kind.FLAG).order_by("pk"):
@@ -198,7 +199,7 @@ class DisputesView(Resource):
     def get(self, request: Request) -> Response:
         """The items of open batches on which raters differ and nobody has ruled: ties, then least sure."""
         self.require(Permission.ADJUDICATE)
-        page = self.paginate_queryset(consensus.disputes(self.project))
+        page = self.paginate_queryset(Disputes(self.project))
         return self.get_paginated_response(Dispute(_disputes(page), many=True).data)
 
 

@@ -79,7 +79,7 @@ class ConsensusView(Resource):
         """A judged batch's items with two or more raters, least sure first. A spot check has none."""
         gate = self.load(Gate, pk, Permission.READ)
         consensus.require_judged(gate, request.user)
-        return self.paged(consensus.verdicts(gate, request.user))
+        return self.paged(consensus.Verdicts(gate, request.user))
 
 
 class RaterReliability(serializers.Serializer):

@@ -1,6 +1,8 @@
 """A report as a file. Users' text is data in every format: escaped in HTML, and never parsed by Typst."""
 
 import json
+import subprocess
+import sys
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -32,6 +34,8 @@ def write_report(evidence: Stored, extension: str) -> bytes:
 
         pages = Environment(loader=FileSystemLoader(HERE), autoescape=True, trim_blocks=True)
         return pages.get_template("report.html").render(content).encode()
-    import typst
-
-    return typst.compile(str(HERE / "report.typ"), root=str(HERE), sys_inputs={"report": json.dumps(content)})
+    # In a process of its own, since Typst never gives its 40 MB back.
+    command = [sys.executable, "-P", str(HERE / "typesetting.py")]
+    return subprocess.run(
+        command, input=json.dumps(content).encode(), stdout=subprocess.PIPE, check=True
+    ).stdout

@@ -8,6 +8,7 @@ from annotation.actions import masks
 from annotation.models import Gate, Label, Masking, Note, Slot
 from annotation.queries import work
 from annotation.queries.answers import settled
+from annotation.queries.disputes import Disputes
 from catalog.actions import revise_guideline
 from jobs.models import Job
 from tests.annotation.test_queue import expire_holds
@@ -61,7 +62,7 @@ def test_a_changed_answer_is_a_new_row_and_the_latest_counts(cast):
     ann.work()
     cast.label_all(cast.ben, parity)
     assert (Label.objects.count(), gate.latest.agreement["kappa"]) == (13, 1)
-    assert work.disputes(cast.project) == []
+    assert not Disputes(cast.project)
 
 
 def test_going_back_cannot_change_a_judged_batch_even_once_it_takes_more_labels(cast):

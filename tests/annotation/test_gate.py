@@ -7,8 +7,10 @@ from annotation.actions import gate as gates
 from annotation.actions.batches import fresh_round
 from annotation.actions.rulings import rule
 from annotation.models import Gate, Rater
-from annotation.queries import history, work
+from annotation.queries import history
 from annotation.queries.answers import settled
+from annotation.queries.disputes import Disputes
+from annotation.sweep import sweep
 from tests.cast import signed_in, two_raters, with_a_careless_rater
 from tests.desk import small_gate
 
@@ -60,7 +62,7 @@ def test_the_gate_waits_for_the_last_label(cast):
     small_gate(cast, 10)
     gate = cast.upload_texts([f"Text {n}" for n in range(10)])
     cast.label_all(cast.ann, lambda item: item.pk % 2)
-    gates.sweep()
+    sweep()
     assert gate.latest is None
     cast.label_all(cast.ben, lambda item: item.pk % 2)
     assert Gate.objects.get().state == "open"
@@ -70,7 +72,7 @@ def test_the_sweep_checks_a_batch_whose_last_request_died(cast, monkeypatch):
     cast.upload_texts(["One"], raters=1)
     monkeypatch.setattr("annotation.actions.queue.check", lambda gate: None)
     cast.label_all(cast.ann, lambda item: 1)
-    gates.sweep()
+    sweep()
     assert Gate.objects.get().state == "shut"
 
 
@@ -141,19 +143,19 @@ def test_a_batch_that_failed_on_kappa_cannot_be_diluted(cast):
 
 def test_a_lead_rules_on_ties_and_kappa_stays_as_it_was(cast):
     gate = cast.upload(two_raters(AGREEING))
-    (_, item), _ = work.disputes(cast.project)
+    (_, item), _ = Disputes(cast.project)
     assert item not in settled(cast.question).answers
     with pytest.raises(PermissionDenied):
         rule(gate, item, 1, actor=cast.ann)
     rule(gate, item, 1, actor=cast.lead)
     rule(gate, item, 1, actor=cast.lead)
     assert settled(cast.question).answers[item] == 1
-    assert (len(work.disputes(cast.project)), gate.rulings.count(), gate.attempts.count()) == (1, 1, 1)
+    assert (len(Disputes(cast.project)), gate.rulings.count(), gate.attempts.count()) == (1, 1, 1)
 
 
 def test_rulings_cannot_rescue_a_shut_batch(cast):
     gate = cast.upload(two_raters(DIFFERING))
-    assert work.disputes(cast.project) == []
+    assert not Disputes(cast.project)
     with pytest.raises(Refused, match="gate is open"):
         rule(gate, gate.batch.items.first().pk, 1, actor=cast.lead)
 

@@ -9,6 +9,7 @@ from annotation.actions.rulings import rule
 from annotation.models import Rater
 from annotation.queries import history, work
 from annotation.queries.answers import settled
+from annotation.queries.disputes import Disputes
 from catalog.actions import revise_guideline
 from catalog.models import Item
 from evenhand.verifying import verify
@@ -83,9 +84,9 @@ def test_rulings_their_examples_and_the_rubric_come_along(cast):
 def test_after_a_merge_a_lead_rules_only_on_what_still_differs(cast):
     question = scale(cast)
     cast.upload(ratings(question, [(0, 1), (1, 2), *[(0, 0), (2, 2)] * 30]), question=question)
-    assert len(work.disputes(cast.project)) == 2
+    assert len(Disputes(cast.project)) == 2
     merged = merge(cast, question)
-    assert work.disputes(cast.project) == [(merged.gates.get(), Item.objects.get(source_id="i1").pk)]
+    assert list(Disputes(cast.project)) == [(merged.gates.get(), Item.objects.get(source_id="i1").pk)]
 
 
 def test_a_merge_gets_round_no_rule_of_the_gate(cast):

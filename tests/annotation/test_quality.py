@@ -13,6 +13,7 @@ from annotation.actions.rulings import rule
 from annotation.models import Batch, Gate, Label, Seat
 from annotation.queries import agreement, overview, work
 from annotation.queries.answers import settled
+from annotation.queries.disputes import Disputes
 from catalog.models import Item
 from tests.cast import ANSWERS, signed_in, two_raters
 from tests.desk import Desk, batch_of, kind_of, mask_all, nameless, number_in, text_of
@@ -117,7 +118,7 @@ def test_the_confusion_table_and_drift_follow_the_labels(cast):
     gate = cast.upload(two_raters([[20, 0], [0, 20]]) + two_raters([[10, 12], [8, 10]], "late"))
     found = agreement.figures(gate)
     assert found["confusion"] == [[30, 12], [8, 30]]
-    assert [(stretch.first, stretch.last) for stretch in found["drift"]] == [
+    assert [(stretch["first"], stretch["last"]) for stretch in found["drift"]] == [
         (1, 20),
         (21, 40),
         (41, 60),
@@ -147,7 +148,7 @@ def test_a_lead_sees_marked_words_side_by_side_and_makes_the_ruling_an_example(c
 def test_a_gold_text_is_ruled_on_but_never_quoted(cast):
     gate = cast.upload(two_raters([[30, 1], [0, 30]]), purpose="gold")
     nameless()
-    [(_, item)] = work.disputes(cast.project)
+    [(_, item)] = Disputes(cast.project)
     assert "cannot be an example" in rule(gate, item, 1, example=True, actor=cast.lead)
     assert (cast.question.guideline.version, settled(cast.question).answers[item]) == (1, 1)
 
@@ -176,6 +177,8 @@ def test_pages_take_as_many_queries_with_more_batches_raters_and_labels(cast):
                 *(f"/batches/{judged.pk}/{page}" for page in ("", "agreement/")),
             ]
         ):
+            # The first visit may store a summary.
+            client.get(url)
             with CaptureQueriesContext(connection) as made:
                 assert client.get(url).status_code == 200
             counts[number] = len(made)

@@ -10,6 +10,7 @@ from annotation.actions.samples import relabel, send_for_review, spot_check
 from annotation.models import Label
 from annotation.queries import agreement, history, work
 from annotation.queries.answers import revision, settled
+from annotation.queries.disputes import Disputes
 from tests.cast import ANSWERS, signed_in, two_raters
 from tests.desk import Desk, nameless, parity, small_gate
 
@@ -32,7 +33,7 @@ def test_a_passed_spot_check_admits_the_whole_import_whatever_its_origin(cast, o
     cast.label_all(cast.ann, parity)
     assert (gate.latest.agreement["gate"], gate.latest.agreement["items"]) == ("open", 60)
     answers = settled(cast.question).answers
-    [(_, corrected)] = work.disputes(cast.project)
+    [(_, corrected)] = Disputes(cast.project)
     assert [item.pk for item in gate.batch.items.all() if answers[item.pk] != parity(item)] == [corrected]
     assert history.provenance(gate)["spot_check"] == 60
     assert "The import" in signed_in(cast.manager).get(f"/batches/{gate.pk}/agreement/").text
