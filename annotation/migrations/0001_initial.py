@@ -677,6 +677,29 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Summary",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=30)),
+                ("version", models.CharField(help_text="All that the value depends on.", max_length=200)),
+                ("value", models.JSONField(null=True)),
+                (
+                    "gate",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="summaries",
+                        to="annotation.gate",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tally",
             fields=[
                 (
@@ -818,6 +841,46 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.PositiveIntegerField(help_text="From 0: ties, and then the least sure.")),
+                (
+                    "answer",
+                    models.PositiveSmallIntegerField(
+                        help_text="Null in a tie, or in a spot check.", null=True
+                    ),
+                ),
+                ("confidence", models.FloatField()),
+                ("sureness", models.FloatField(help_text="The confidence, or 0 with no answer.")),
+                ("crowding", models.FloatField(help_text="Raters for each different answer.")),
+                ("waiting", models.BooleanField(help_text="Its raters differ, and nobody has ruled.")),
+                (
+                    "gate",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verdicts",
+                        to="annotation.gate",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="catalog.item",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="rater",
             constraint=models.UniqueConstraint(fields=("project", "user"), name="one_rater_a_member"),
@@ -881,6 +944,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("item", "batch", "rater"), name="one_slot_a_rater"),
         ),
         migrations.AddConstraint(
+            model_name="summary",
+            constraint=models.UniqueConstraint(fields=("gate", "name"), name="summed_up_once"),
+        ),
+        migrations.AddConstraint(
             model_name="tally",
             constraint=models.UniqueConstraint(fields=("batch", "rater"), name="one_tally_a_rater"),
         ),
@@ -894,6 +961,18 @@ class Migration(migrations.Migration):
                 condition=models.Q(("expected__isnull", False)),
                 fields=["batch", "rater"],
                 name="probing_turns",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="verdict",
+            index=models.Index(fields=["gate", "place"], name="verdicts_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="verdict",
+            index=models.Index(
+                condition=models.Q(("waiting", True)),
+                fields=["gate", "item", "sureness", "crowding", "answer", "waiting"],
+                name="waiting_verdicts",
             ),
         ),
     ]

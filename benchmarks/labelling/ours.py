@@ -51,14 +51,18 @@ class Desk:
         self.wait()
 
 
-def measure(workload: Workload, folder: Path) -> dict[str, float]:
-    environment = {
+def environment_for(folder: Path) -> dict[str, str]:
+    return {
         name: value for name, value in os.environ.items() if not name.startswith(("DATABASE_", "CELERY_"))
     } | {
         "EVENHAND_DATA_DIR": str(folder / "workspace"),
         "DJANGO_SETTINGS_MODULE": "evenhand.settings",
         "PYTHONPATH": str(ROOT),
     }
+
+
+def measure(workload: Workload, folder: Path) -> dict[str, float]:
+    environment = environment_for(folder)
 
     def prepare(*arguments: object) -> Any:
         command = [sys.executable, "-m", "benchmarks.labelling.workspace", *map(str, arguments)]
@@ -88,7 +92,7 @@ def measure(workload: Workload, folder: Path) -> dict[str, float]:
 
         admin.get(f"/questions/{question}/upload/")
         file, start = workload.file, time.perf_counter()
-        batch = _upload(admin, question, file)
+        batch = upload(admin, question, file)
         found = {"first_start": started, "import_stored": time.perf_counter() - start}
         desks[0].wait()
         found["import"] = time.perf_counter() - start
@@ -105,14 +109,14 @@ def measure(workload: Workload, folder: Path) -> dict[str, float]:
         return found | {"export": _export(admin, labelled, workload)}
 
 
-def _upload(admin: httpx.Client, question: int, file: bytes) -> str:
+def upload(admin: httpx.Client, question: int, file: bytes) -> str:
     response = admin.post(f"/questions/{question}/upload/", data=OPTIONS, files={"file": ("texts.csv", file)})
     expect(response.is_redirect, f"an import, not {re.findall('alert.*', response.text)}")
     return response.headers["Location"]
 
 
 def _export(admin: httpx.Client, question: int, workload: Workload) -> float:
-    _upload(
+    upload(
         admin, question, common.table(["text", "rater:simulated 1", "rater:simulated 2"], workload.labelled)
     )
     got: list[bytes] = []
