@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from audits.models import Suite, Template
-from engine.errors import BadInput
+from engine.errors import BadInput, ModelUnavailable
 from engine.formats.spelling import check
 from engine.language.names import RACES, first_names
 from engine.language.own_words import OwnWords
-from engine.language.pipeline import PipelineUnavailable
 from engine.language.templates import parse
 from engine.parity.suites import fixed_pronoun, has_slot
 
@@ -51,7 +50,7 @@ def _convert(plain: dict[int, str], own: OwnWords | None) -> list[Line]:
 
     try:
         rewrites = rewrite(list(plain.values()), own=own)
-    except PipelineUnavailable as error:
+    except ModelUnavailable as error:
         raise BadInput(str(error)) from None
     return [
         Line(number, made.template, converted=True, doubts=made.doubts, renderings=renderings(made.template))

@@ -10,6 +10,7 @@ from accounts.errors import Refused
 from catalog.models import ModelVersion, Question
 from catalog.predict import classifier_of, mitigated, prepare
 from catalog.words import current_words
+from engine.errors import ModelUnavailable
 
 if TYPE_CHECKING:
     from engine.highlighting import Highlight
@@ -95,10 +96,7 @@ def _warm_up() -> None:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    from engine.language.pipeline import PipelineUnavailable
-    from engine.learning.encoder_files import EncoderUnavailable
-
     try:
         yield
-    except (Refused, PipelineUnavailable, EncoderUnavailable) as error:
+    except (Refused, ModelUnavailable) as error:
         raise Unavailable(str(error)) from None

@@ -15,7 +15,7 @@ from catalog.highlights import highlights
 from catalog.models import Guideline, ModelVersion, Question
 from catalog.predict import predict
 from catalog.rubric_forms import PasteForm, row_forms, typed
-from engine.language.pipeline import PipelineUnavailable
+from engine.errors import ModelUnavailable
 
 
 def new_question(request: Request, pk: int) -> HttpResponse:
@@ -137,7 +137,7 @@ def try_model(request: Request, pk: int) -> HttpResponse:
         predictions = predict(version, [text])
         if predictions.answers[0] in version.question.flagged and not version.outside:
             context["words"] = _drivers(version, text)
-    except (Refused, PipelineUnavailable) as refusal:
+    except (Refused, ModelUnavailable) as refusal:
         context["refusal"] = refusal
     else:
         answer = predictions.answers[0]

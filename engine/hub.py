@@ -1,21 +1,13 @@
 """Download one file of a model from Hugging Face, pinned by revision and hash."""
 
-import hashlib
 import os
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from engine.fetching import digest
+
 MOST_COPIES = 2
-
-
-def digest(file: Path) -> str | None:
-    """The file's SHA-256, or None if it cannot be read."""
-    try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError:
-        return None
 
 
 def download(repository: str, revision: str, name: str, sha256: str, folder: Path) -> None:

@@ -14,7 +14,7 @@ from accounts.errors import Refused
 from catalog.models import Recording
 from catalog.models.recordings import Media
 from catalog.predict import mitigated
-from engine.errors import BadInput
+from engine.errors import BadInput, ModelUnavailable
 from engine.recordings import extract
 from engine.recordings.results import Analysis
 from jobs.run import Run
@@ -49,7 +49,7 @@ def _analyse(media: Media, progress: Callable[[float], None]) -> Analysis:
         copy.flush()
         try:
             return extract.extract(Path(copy.name), progress)
-        except extract.ExtractionUnavailable as lack:
+        except ModelUnavailable as lack:
             # It is the machine's fault, so it stops the job and is not held against the recording.
             raise Refused(f"{lack} Then run this again. Playing and rating work meanwhile.") from None
 

@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
+from engine import fetching
 from engine.cache import cache_dir
+from engine.errors import ModelUnavailable
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -30,29 +30,15 @@ TIMEOUT_SECONDS = 300
 MEGABYTE = 1_000_000
 
 
-class PipelineUnavailable(RuntimeError):
-    """The pipeline is not on this machine and could not be fetched. The message says what to do."""
-
-
 def fetch() -> Path:
     """The pipeline's folder, downloaded first if this machine lacks it."""
-    if found := _locate():
-        return found
-    target = _cached_folder()
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.parent / f"{target.name}.lock"):
-            # Another process may have finished while this one waited.
-            if not _is_pipeline(target):
-                _install(target)
-    except Exception as error:  # rattler's errors share no narrower base.
-        raise PipelineUnavailable(
-            f"Could not fetch spaCy's {NAME} from {CHANNEL} into {target.parent}: "
-            f"{str(error) or type(error).__name__}. Check the connection and that the folder is writable, "
-            f"then try again. Or run `python -m spacy download {NAME}`, or set EVENHAND_SPACY_MODEL "
-            "to a folder that holds the pipeline."
-        ) from error
-    return target
+    return _locate() or fetching.installed(
+        f"spaCy's {NAME} from {CHANNEL}",
+        _cached_folder(),
+        is_whole=_is_pipeline,
+        install=_install,
+        way_round=f"run `python -m spacy download {NAME}`, or set EVENHAND_SPACY_MODEL to its folder",
+    )
 
 
 @cache
@@ -76,7 +62,7 @@ def _locate() -> Path | None:
     if chosen := os.environ.get("EVENHAND_SPACY_MODEL"):
         if found := _pipeline_in(Path(chosen).expanduser()):
             return found
-        raise PipelineUnavailable(
+        raise ModelUnavailable(
             f"EVENHAND_SPACY_MODEL is {chosen}, which holds no spaCy pipeline. "
             "Point it at a folder with config.cfg and meta.json, or unset it."
         )

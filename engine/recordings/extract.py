@@ -5,8 +5,10 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
 
+from engine.errors import ModelUnavailable
 from engine.recordings import confinement, whisper_files
 from engine.recordings.container import identify, opened
+from engine.recordings.gaze import files as face_files
 from engine.recordings.limits import EXTRACT_MEMORY, EXTRACT_SECONDS, EXTRACT_SLOWDOWN
 from engine.recordings.results import NO_PICTURE, NO_SOUND, Analysis, Gaze, Speech
 
@@ -14,35 +16,27 @@ _LIBRARIES = ("ai_edge_litert", "ctranslate2", "faster_whisper", "PIL", "safeten
 NOT_INSTALLED = "Measuring recordings needs the extra `recordings`: pip install 'evenhand[recordings]'"
 
 
-class ExtractionUnavailable(RuntimeError):
-    """The extra or a model is missing, whatever the recording. The message says what to do."""
-
-
 def installed() -> bool:
     return all(map(find_spec, _LIBRARIES))
 
 
 def fetch_recogniser() -> Path:
-    return _fetched(whisper_files.fetch, whisper_files.RecogniserUnavailable)
+    _require_extra()
+    return whisper_files.fetch()
 
 
 def fetch_face_models() -> Path:
-    from engine.recordings.gaze import files
+    _require_extra()
+    return face_files.fetch()
 
-    return _fetched(files.fetch, files.FaceModelsUnavailable)
 
-
-def _fetched(fetch: Callable[[], Path], failure: type[Exception]) -> Path:
+def _require_extra() -> None:
     if not installed():
-        raise ExtractionUnavailable(NOT_INSTALLED)
-    try:
-        return fetch()
-    except failure as error:
-        raise ExtractionUnavailable(str(error)) from error
+        raise ModelUnavailable(NOT_INSTALLED)
 
 
 def extract(path: Path, progress: Callable[[float], object] | None = None) -> Analysis:
-    """Raises BadInput for a file that cannot be read within the limits, or ExtractionUnavailable.
+    """Raises BadInput for a file that cannot be read within the limits, or ModelUnavailable.
 
     `progress` is told the share done, from 0 to 1. If it raises, as to cancel, the work stops.
     """

@@ -1,15 +1,13 @@
 """Find or fetch the speech recogniser. Its published files are pinned by hash, and converted once."""
 
-import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
-
 from engine import hub
 from engine.cache import cache_dir
+from engine.fetching import chosen_folder, digest, installed
 
 REPOSITORY = "openai/whisper-base"
 REVISION = "e37978b90ca9030d5170a5c07aadb050351a65bb"
@@ -22,34 +20,22 @@ SHA256 = {
 # The converted files' bytes depend on the converter's version, so their hashes are taken when they are made.
 _CONVERTED = ("config.json", "model.bin", "tokenizer.json", "vocabulary.json")
 _HASHES = "hashes.txt"
-
-
-class RecogniserUnavailable(RuntimeError):
-    """The recogniser is not on this machine and could not be fetched. The message says what to do."""
+_LAYOUT = f"{', '.join(SHA256)} from huggingface.co/{REPOSITORY}"
 
 
 def fetch() -> Path:
     """The converted model's folder, made again if it is missing or damaged."""
-    folder = cache_dir() / "speech" / REPOSITORY.partition("/")[2]
-    if _is_intact(folder):
-        return folder
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):
-            # Another process may have finished while this one waited.
-            if not _is_intact(folder):
-                _install(folder)
-    except Exception as error:  # The hub's client and its HTTP library share no narrower base.
-        raise RecogniserUnavailable(
-            f"Could not fetch the speech recogniser into {folder} ({type(error).__name__}: {error}). Check "
-            "the connection and that the folder is writable, then run `evenhand fetch`. Or set "
-            f"EVENHAND_SPEECH_MODEL to a folder with {', '.join(SHA256)} from huggingface.co/{REPOSITORY}."
-        ) from error
-    return folder
+    return installed(
+        "the speech recogniser",
+        cache_dir() / "speech" / REPOSITORY.partition("/")[2],
+        is_whole=_is_intact,
+        install=_install,
+        way_round=f"set EVENHAND_SPEECH_MODEL to a folder with {_LAYOUT}",
+    )
 
 
 def _hashes(folder: Path) -> bytes:
-    return "".join(f"{hub.digest(folder / name)}  {name}\n" for name in _CONVERTED).encode()
+    return "".join(f"{digest(folder / name)}  {name}\n" for name in _CONVERTED).encode()
 
 
 def _is_intact(folder: Path) -> bool:
@@ -59,15 +45,11 @@ def _is_intact(folder: Path) -> bool:
 def _install(folder: Path) -> None:
     from engine.recordings.conversion import convert
 
+    folder.mkdir(exist_ok=True)
     for abandoned in folder.glob("partial-*"):
         shutil.rmtree(abandoned)
     with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as scratch:
-        if chosen := os.environ.get("EVENHAND_SPEECH_MODEL"):
-            source = Path(chosen).expanduser()
-            for name, expected in SHA256.items():
-                if hub.digest(source / name) != expected:
-                    raise ValueError(f"{source / name} is missing or is not the expected file")
-        else:
+        if not (source := chosen_folder("EVENHAND_SPEECH_MODEL", SHA256, _LAYOUT)):
             source = Path(scratch)
             print("Downloading the speech recogniser (290 MB, once)...", file=sys.stderr, flush=True)
             for name, expected in SHA256.items():

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from engine.errors import BadInput
+from engine.errors import BadInput, ModelUnavailable
 from engine.formats import MAX_BYTES, archives, fold
 from engine.formats.decoding import decode
 
@@ -18,7 +18,7 @@ BAD_INPUT = 2
 
 
 class FileCommand(BaseCommand):
-    """Exits 0 when it passes, 1 when it ran and did not pass, and 2 on bad input."""
+    """Exits 0 when it passes, 1 when it ran and did not pass, and 2 on bad input or a missing model."""
 
     requires_system_checks = []
     # Django's own options still work, and would bury the command's in its help.
@@ -35,7 +35,7 @@ class FileCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
-        except BadInput as error:
+        except (BadInput, ModelUnavailable) as error:
             raise CommandError(str(error), returncode=BAD_INPUT) from None
 
     def show(self, lines: Iterable[str]) -> None:

@@ -14,10 +14,9 @@ from annotation.models import Note
 from catalog.highlights import live_versions
 from catalog.models import ModelVersion
 from catalog.words import current_list, current_words, words_in
-from engine.errors import BadInput
+from engine.errors import BadInput, ModelUnavailable
 from engine.language import names
 from engine.language.own_words import OwnWords
-from engine.language.pipeline import PipelineUnavailable
 from jobs.models import Job
 from retraining.actions.words import set_words
 from retraining.masking import recall
@@ -109,6 +108,6 @@ def preview(request: Request, pk: int) -> HttpResponse:
         if texts := [sent["sentence"]] if sent["sentence"] else []:
             [masked], [without] = mask(texts, own=own), mask(texts)
             context = {"masked": masked, "seen": collapse(masked), "without": without}
-    except (Refused, BadInput, PipelineUnavailable) as refusal:
+    except (Refused, BadInput, ModelUnavailable) as refusal:
         context["refusal"] = refusal
     return render(request, "retraining/masking/preview.html", context)

@@ -18,13 +18,12 @@ from engine.parity.criteria import BUDGET, Margins
 from engine.parity.lists import READY_MADE, GroupList, read_lists
 from engine.reports import plots, tables
 from engine.reports.figures import points
-from evenhand.management.files import NOT_PASSED, aligned, read
-from evenhand.management.modelling import ModelCommand
+from evenhand.management.files import NOT_PASSED, FileCommand, aligned, read
 from evenhand.management.reports import add_report_argument, check_reports, write_reports
 from evenhand.management.subjects import KINDS, TOKEN, Subject, open_subject
 
 
-class Command(ModelCommand):
+class Command(FileCommand):
     help = (
         "Audit a model for bias. Exits 0 on parity, 1 on a disparity or an inconclusive audit, and 2 on bad "
         f"input or a failed model. An endpoint's bearer token is read from {TOKEN}."

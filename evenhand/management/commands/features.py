@@ -11,7 +11,7 @@ from django.core.management.base import CommandParser
 from tqdm import tqdm
 
 from engine.errors import BadInput
-from engine.recordings.extract import ExtractionUnavailable, extract
+from engine.recordings.extract import extract
 from engine.recordings.limits import MAX_BYTES
 from engine.recordings.results import LABELS, QUALITY, Analysis
 from evenhand.management.files import FileCommand, aligned, printable, read_lines
@@ -34,8 +34,6 @@ class Command(FileCommand):
                 analysis = extract(path, lambda share: bar.update(share - bar.n))
         except BadInput as error:
             raise BadInput(f"{'Standard input' if recording == '-' else recording}: {error}") from None
-        except ExtractionUnavailable as error:
-            raise BadInput(str(error)) from None
         if text is not None:
             analysis = analysis.with_transcript(text)
         if json:

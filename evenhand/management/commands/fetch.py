@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from engine.errors import ModelUnavailable
 from engine.language import pipeline
 from engine.learning import encoder_files
 from engine.recordings import extract
@@ -18,9 +19,5 @@ class Command(BaseCommand):
             if extract.installed():
                 self.stdout.write(f"The speech recogniser is in {extract.fetch_recogniser()}")
                 self.stdout.write(f"The face models are in {extract.fetch_face_models()}")
-        except (
-            pipeline.PipelineUnavailable,
-            encoder_files.EncoderUnavailable,
-            extract.ExtractionUnavailable,
-        ) as error:
+        except ModelUnavailable as error:
             raise CommandError(str(error)) from None

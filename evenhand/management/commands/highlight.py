@@ -15,8 +15,7 @@ from catalog.queries import live_version
 from engine.errors import BadInput
 from engine.formats.spelling import listed
 from evenhand import workspace
-from evenhand.management.files import read_lines
-from evenhand.management.modelling import ModelCommand
+from evenhand.management.files import FileCommand, read_lines
 
 if TYPE_CHECKING:
     from engine.highlighting import Flagger
@@ -25,7 +24,7 @@ LINES_AT_ONCE = 500
 WAYS_ON = "Promote a model in `evenhand serve`, or add `--model starter` to use the starter models."
 
 
-class Command(ModelCommand):
+class Command(FileCommand):
     help = (
         "Flag the sentences in each line of a file, with the words that drove each flag. Prints JSON Lines."
     )

@@ -7,7 +7,6 @@ from engine.errors import BadInput
 from engine.language.collapsing import collapse
 from engine.language.masking import find_names, replace_spans
 from engine.language.own_words import OwnWords
-from engine.language.pipeline import PipelineUnavailable
 from engine.language.templates import PERSON
 from evenhand.management.files import FileCommand, read_lines
 
@@ -28,10 +27,7 @@ class Command(FileCommand):
         if files.count("-") > 1:
             raise BadInput("Only one of the files can be standard input.")
         lines, names, keep = ([] if file is None else read_lines(file) for file in files)
-        try:
-            found = find_names(lines, own=OwnWords.of(names, keep))
-        except PipelineUnavailable as error:
-            raise BadInput(str(error)) from None
+        found = find_names(lines, own=OwnWords.of(names, keep))
         masked = [replace_spans(line, spans, PERSON) for line, spans in zip(lines, found, strict=True)]
         if options["model_input"]:
             masked = [collapse(line) for line in masked]

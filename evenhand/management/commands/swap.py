@@ -3,8 +3,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from engine.errors import BadInput
-from engine.language.pipeline import PipelineUnavailable
 from engine.language.swapping import swap
 from evenhand.management.files import FileCommand, read_lines
 
@@ -23,10 +21,7 @@ class Command(FileCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         lines = read_lines(options["file"])
-        try:
-            swaps = swap(lines, GENDER_OF[options["to"]], themself=options["themself"])
-        except PipelineUnavailable as error:
-            raise BadInput(str(error)) from None
+        swaps = swap(lines, GENDER_OF[options["to"]], themself=options["themself"])
         if options["json"]:
             self.show_json(
                 [

@@ -7,14 +7,13 @@ from django.core.management.base import CommandParser
 from engine.errors import BadInput
 from engine.formats import read_sheet
 from evenhand.figures import fixed
-from evenhand.management.files import aligned, printable, read
-from evenhand.management.modelling import ModelCommand
+from evenhand.management.files import FileCommand, aligned, printable, read
 
 if TYPE_CHECKING:
     from engine.learning.trial import Trial
 
 
-class Command(ModelCommand):
+class Command(FileCommand):
     help = "Train a trial model on one file of text,label rows and score it on another. Nothing is stored."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from engine.errors import ModelUnavailable
 from engine.language import pipeline
 
 
@@ -82,7 +83,7 @@ def test_a_download_reports_each_megabyte_on_standard_error(package, capsys, siz
 
 def test_a_download_with_another_hash_is_never_unpacked(package):
     package.chunks.pop()
-    with pytest.raises(pipeline.PipelineUnavailable, match="does not have the expected hash"):
+    with pytest.raises(ModelUnavailable, match="does not have the expected hash"):
         pipeline.fetch()
     assert not package.unpacked
 
@@ -103,7 +104,7 @@ def test_a_cut_download_leaves_nothing_and_says_what_to_do(downloads, monkeypatc
         raise OSError("connection reset")
 
     monkeypatch.setattr(pipeline, "_download", cut)
-    with pytest.raises(pipeline.PipelineUnavailable, match=r"connection reset.*EVENHAND_SPACY_MODEL"):
+    with pytest.raises(ModelUnavailable, match=r"connection reset.*EVENHAND_SPACY_MODEL"):
         pipeline.fetch()
     assert not list(tmp_path.rglob("meta.json"))
 
@@ -128,7 +129,7 @@ def test_an_installed_pipeline_is_used_without_a_download(downloads, monkeypatch
 
 def test_a_chosen_folder_with_no_pipeline_is_an_error(monkeypatch, tmp_path):
     monkeypatch.setenv("EVENHAND_SPACY_MODEL", str(tmp_path / "missing"))
-    with pytest.raises(pipeline.PipelineUnavailable, match="holds no spaCy pipeline"):
+    with pytest.raises(ModelUnavailable, match="holds no spaCy pipeline"):
         pipeline.fetch()
 
 

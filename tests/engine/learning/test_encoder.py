@@ -7,8 +7,9 @@ import huggingface_hub
 import numpy as np
 import pytest
 
+from engine.errors import ModelUnavailable
 from engine.learning import encoder, encoder_files, vector_cache
-from engine.learning.encoder_files import NETWORK, TOKENIZER, EncoderUnavailable
+from engine.learning.encoder_files import NETWORK, TOKENIZER
 from engine.learning.terms import tokens
 
 TEXTS = ["<PERSON> is bossy.", "The report was late.", "", "They are domineering."]
@@ -109,7 +110,7 @@ def test_a_damaged_file_is_fetched_again(hub, capsys):
 
 def test_a_download_with_another_hash_is_not_kept(hub, tmp_path):
     (hub / NETWORK).write_bytes(b"something else")
-    with pytest.raises(EncoderUnavailable, match="expected hash"):
+    with pytest.raises(ModelUnavailable, match="expected hash"):
         encoder_files.fetch()
     assert not list((tmp_path / "cache").rglob("*.onnx"))
 
@@ -119,10 +120,10 @@ def test_a_failed_download_names_the_ways_on_and_a_chosen_folder_serves(hub, mon
         raise ConnectionError("no network")
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-    with pytest.raises(EncoderUnavailable, match=r"no network.*evenhand fetch.*EVENHAND_ENCODER"):
+    with pytest.raises(ModelUnavailable, match=r"no network.*evenhand fetch.*EVENHAND_ENCODER"):
         encoder_files.fetch()
     monkeypatch.setenv("EVENHAND_ENCODER", str(hub))
     assert encoder_files.fetch() == hub
     (hub / TOKENIZER).unlink()
-    with pytest.raises(EncoderUnavailable, match=r"tokenizer\.json is missing"):
+    with pytest.raises(ModelUnavailable, match=r"tokenizer\.json is missing"):
         encoder_files.fetch()

@@ -3,6 +3,7 @@ import tempfile
 import numpy as np
 import pytest
 
+from engine.errors import ModelUnavailable
 from engine.recordings import decoding, listening, pieces, results, voicing, whisper_files
 from engine.recordings.extract import extract
 from engine.recordings.readings import Draft, Reading
@@ -128,9 +129,8 @@ def test_a_damaged_model_is_not_used_and_other_weights_are_refused(tmp_path, mon
         (copy / file.name).symlink_to(file)
     monkeypatch.setenv("EVENHAND_CACHE_DIR", str(tmp_path))
     monkeypatch.setenv("EVENHAND_SPEECH_MODEL", str(intact))
-    (copy / "lock").unlink()
     assert whisper_files.fetch() == copy
     (copy / "model.bin").unlink()
     (copy / "model.bin").write_bytes(b"damaged")
-    with pytest.raises(whisper_files.RecogniserUnavailable, match="is not the expected file"):
+    with pytest.raises(ModelUnavailable, match="is not the expected file"):
         whisper_files.fetch()

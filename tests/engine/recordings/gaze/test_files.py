@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from engine.errors import ModelUnavailable
 from engine.recordings.gaze import files
 
 
@@ -46,19 +47,19 @@ def test_the_models_come_once_from_pips_own_index_and_a_damaged_one_is_replaced(
 
 def test_models_with_another_hash_are_not_kept(index, tmp_path):
     index(b"another")
-    with pytest.raises(files.FaceModelsUnavailable, match="expected hash"):
+    with pytest.raises(ModelUnavailable, match="expected hash"):
         files.fetch()
     assert not list(tmp_path.rglob("*.tflite"))
 
 
 def test_a_failed_download_says_why_and_what_to_do(index):
-    with pytest.raises(files.FaceModelsUnavailable, match=r"No matching distribution.*EVENHAND_FACE_MODELS"):
+    with pytest.raises(ModelUnavailable, match=r"No matching distribution.*EVENHAND_FACE_MODELS"):
         files.fetch()
 
 
 def test_a_chosen_folder_is_checked_and_used(index, tmp_path, monkeypatch):
     monkeypatch.setenv("EVENHAND_FACE_MODELS", str(tmp_path))
-    with pytest.raises(files.FaceModelsUnavailable, match=f"{files.DETECTOR} is missing"):
+    with pytest.raises(ModelUnavailable, match=f"{files.DETECTOR} is missing"):
         files.fetch()
     for name in files.SHA256:
         (tmp_path / name).write_bytes(b"model")
