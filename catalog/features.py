@@ -7,6 +7,10 @@ from catalog.bulk import chunks
 from catalog.models import Extraction, Item
 
 
+def extraction_lane(project_id: int) -> str:
+    return f"features:{project_id}"
+
+
 def values_of(item_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
     """Each item's features by name. Texts, erased items and recordings not yet measured are left out."""
     found: dict[int, Any] = {}

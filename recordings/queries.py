@@ -9,6 +9,7 @@ from annotation.models import Turn
 from annotation.queries.sight import Sight
 from catalog.bulk import chunks
 from catalog.erased import is_erased
+from catalog.features import extraction_lane
 from catalog.models import Extraction, Item, Recording
 from engine.recordings.results import FEATURES, SPEECH_FEATURES, Analysis
 from jobs.models import Job
@@ -50,12 +51,8 @@ def latest(recording: Recording) -> Extraction | None:
     return recording.extractions.filter(analysis__isnull=False).order_by("pk").last()
 
 
-def lane(project: Project) -> str:
-    return f"features:{project.pk}"
-
-
 def measuring_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(lane=lane(project)).order_by("pk")
+    return project.jobs.filter(lane=extraction_lane(project.pk)).order_by("pk")
 
 
 def veiled(project: Project, user: User, item_ids: Iterable[int]) -> set[int]:

@@ -103,7 +103,10 @@ def features(analysis: Analysis) -> list[tuple[str, str | None, str]]:
 
 def quality(figures: Mapping[str, float]) -> list[tuple[str, str]]:
     return [
-        (label, f"{figures[name]:.0f}" if name == "signal_to_noise" else f"{figures[name]:.0%}")
+        (
+            label,
+            f"{figures[name]:.0f}" if name in ("signal_to_noise", "eye_pixels") else f"{figures[name]:.0%}",
+        )
         for name, label in QUALITY.items()
         if name in figures
     ]

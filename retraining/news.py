@@ -1,8 +1,20 @@
-"""What has changed under a dataset since it was frozen, besides its labels."""
+"""What changes under a dataset, besides its labels."""
 
 from annotation.models import Label
 from annotation.queries.groups import regrouped_since
-from catalog.models import Dataset, Extraction, Item
+from catalog.features import extraction_lane
+from catalog.models import Dataset, Extraction, Item, Question, Recording
+from jobs.models import ACTIVE, Job
+
+
+def extracting(question: Question) -> Job | None:
+    """The job that has yet to measure some of the question's rated recordings."""
+    jobs = question.project.jobs.filter(lane=extraction_lane(question.project_id), state__in=ACTIVE)
+    if job := jobs.order_by("pk").first():
+        rated = Label.objects.filter(gate__question=question).values("item")
+        if Recording.objects.filter(item__in=rated, extractions=None, problem="").exists():
+            return job
+    return None
 
 
 def news_for(dataset: Dataset) -> str:

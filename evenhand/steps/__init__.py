@@ -43,13 +43,11 @@ def steps(question: Question) -> list[Step]:
     if not question.gates.exists() and question.project.items.exists():
         text, url = f"The project has {kind}s to choose from.", reverse("build-batch", args=[question.pk])
         return [Step(Stage.UPLOAD, text, "Build a batch", url, Permission.STEER)]
-    text = (
-        f"Upload more training {kind}s to go on."
-        if question.gates.exists()
-        else "There is nothing to label yet."
-    )
-    action = f"Upload {kind}s" if question.gates.exists() else "Upload texts or a table"
-    return [Step(Stage.UPLOAD, text, action, upload_url(question, kind), Permission.ADMINISTER)]
+    url, admin = upload_url(question, kind), Permission.ADMINISTER
+    if question.gates.exists():
+        return [Step(Stage.UPLOAD, f"Upload more training {kind}s to go on.", f"Upload {kind}s", url, admin)]
+    text, other = "There is nothing to label yet.", ("Upload recordings", upload_url(question, "recording"))
+    return [Step(Stage.UPLOAD, text, "Upload texts or a table", url, admin, instead=other)]
 
 
 def _review(question: Question) -> Iterator[Step]:
@@ -149,7 +147,8 @@ def _failures(question: Question) -> Iterator[Step]:
 
 def lacking(question: Question) -> list[Step]:
     """What a model of this question would need, besides training, before it could be promoted."""
-    if rates_a_group(question) or question.successor:
+    # With no items yet, nothing says which kind they will be.
+    if rates_a_group(question) or question.successor or not question.project.items.exists():
         return []
     kind = kind_of(question)
     upload, found = upload_url(question, kind), []

@@ -13,7 +13,7 @@ from evenhand.steps.step import Stage, Step
 from jobs.models import ACTIVE, Job
 from retraining.actions.mitigating import training_of, why_not_comparable
 from retraining.kinds import rates_a_group
-from retraining.news import news_for
+from retraining.news import extracting, news_for
 
 
 def towards_a_model(question: Question) -> Iterator[Step]:
@@ -30,7 +30,10 @@ def towards_a_model(question: Question) -> Iterator[Step]:
     text = "" if gated is None or by_swaps else news_for(gated)
     if reached and (gated is None or gated.revision != reached):
         text = f"{'New labels' if gated else 'Labels'} have passed the gate."
-    if text:
+    if text and (job := extracting(question)):
+        text = "Features are being extracted from its recordings. A dataset can be frozen after that."
+        yield Step(Stage.DATASET, text, "Watch", job.get_absolute_url())
+    elif text:
         if not _running(question, Q(key=f"freeze:{question.pk}:False")):
             url = reverse("freeze", args=[question.pk])
             yield Step(Stage.DATASET, text, "Freeze a dataset", url, Permission.ADMINISTER, post=True)

@@ -28,6 +28,8 @@ class Step:
     post: bool = False
     barred: int | None = None
     assignee: int | None = None
+    # Another way to take it: an action and its address.
+    instead: tuple[str, str] | None = None
 
     def falls_to(self, user: User, held: set[Permission]) -> bool:
         return user.pk == self.assignee or (self.who in held and user.pk != self.barred)

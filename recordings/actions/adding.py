@@ -94,7 +94,7 @@ def add(
         job = measuring.measure(project, actor=actor) if installed() else None
     done = Uploaded(noun=Item.Kind.RECORDING)
     if items := [item for item, _ in paired.items.values()]:
-        name = name or f"Recordings of {timezone.now():%-d %b %Y}"
+        name = name or f"Recordings of {timezone.now():%-d %b %Y, %H:%M %Z}"
         done = into_batches(question, items, paired.votes(), name=name, actor=actor, **options)
     # Those that are kept for later are in no batch.
     done.items = max(done.items, len(paired.new))

@@ -10,6 +10,7 @@ from accounts.locks import locked
 from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.models import Gate
+from catalog.features import extraction_lane
 from catalog.models import Extraction, Purpose, Question, Recording
 from catalog.queries import current_gold
 from engine.recordings.results import Analysis
@@ -38,7 +39,7 @@ def measure(project: Project, *, again: bool = False, actor: User) -> Job:
         project=project,
         title="Extract features from recordings",
         key=f"features:{project.pk}:{jobs.count()}",
-        lane=queries.lane(project),
+        lane=extraction_lane(project.pk),
         actor=actor,
     )
 

@@ -7,6 +7,7 @@ from jobs.actions import enqueue
 from jobs.models import Job
 from retraining.actions import mitigating
 from retraining.kinds import only_kind, rates_a_group
+from retraining.news import extracting
 
 BALANCES = ("weights", "resampling")
 
@@ -49,6 +50,12 @@ def freeze(question: Question, *, trial: bool = False, balance: str | None = Non
             "No batch of training items has passed the gate. Until one does, you can freeze a trial."
         )
     only_kind(question, trial=trial)
+    if extracting(question):
+        # The first freeze draws the gold set, and would draw it from the few that happen to be done.
+        raise Refused(
+            "Features are still being extracted from its recordings. Freeze once that job has ended, or "
+            "cancel it under Jobs to go on with those that are done."
+        )
     job = enqueue(
         "retraining.handlers.freeze",
         {"question_id": question.pk, "trial": trial, "balance": balance or last_balance(question)},

@@ -16,11 +16,12 @@ from evenhand.erasure.traces import Traces
 from evenhand.verifying import verify
 from jobs.actions import cancel
 from jobs.inline import drain
-from recordings import files, streaming
-from recordings.actions import measuring
+from recordings import files, streaming, timeline
+from recordings.actions import adding, measuring
+from retraining.actions.training import freeze
 from tests.cast import person, signed_in
 from tests.evidence.tampering import copy_last
-from tests.recorded import add, measured, spoken, tone
+from tests.recorded import LEVELS, add, measured, spoken, tone
 
 WHOLE = tone()
 
@@ -162,6 +163,22 @@ def test_one_bad_file_does_not_stop_the_rest_and_a_cancelled_job_keeps_its_work(
     measuring.measure(cast.project, actor=cast.admin)
     assert [each.state for each in drain()] == ["done"] and list(values_of(ids)) == ids[1:]
     assert "It is damaged." in signed_in(cast.admin).get(reverse("recordings", args=[cast.project.pk])).text
+
+
+def test_no_dataset_is_frozen_while_its_recordings_are_being_measured(cast, monkeypatch):
+    monkeypatch.setattr(adding, "installed", lambda: True)
+    question = cast.ask("Poise", "ordered", LEVELS, flagged=[2])
+    rows = [(f"{n}.wav", LEVELS[n], LEVELS[n]) for n in range(3)]
+    added = add(question, cast.admin, range(3), rows, ("file", "rater 1", "rater 2"))
+    with pytest.raises(Refused, match="still being extracted"):
+        freeze(question, trial=True, actor=cast.admin)
+    cancel(added.job, actor=cast.admin)
+    assert freeze(question, trial=True, actor=cast.admin).active
+
+
+def test_only_shares_are_shown_as_percentages():
+    figures = timeline.quality({"face_found": 1.0, "eye_pixels": 8.94, "signal_to_noise": 15.2})
+    assert [figure for _, figure in figures] == ["15", "100%", "9"]
 
 
 def test_without_the_extra_the_job_says_what_to_install_and_blames_no_file(cast, question, monkeypatch):
