@@ -31,6 +31,11 @@ def kappa_chart(
     return {"plot": interval_plot(kappa, interval, (0, 1), (threshold, 1), good)}
 
 
+@register.inclusion_tag("charts/axis.html")
+def kappa_axis() -> dict[str, Any]:
+    return {"ticks": ticks((0, 1))}
+
+
 @register.inclusion_tag("charts/change.html")
 def change_chart(estimate: float, interval: Sequence[float]) -> dict[str, Any]:
     """A change on a scale centred on zero, with improvement shaded."""
