@@ -32,6 +32,7 @@ UNDER = {
     "alert": "monitoring",
     **dict.fromkeys(["notes", "agreement", "consensus", "assign", "calibration", "close-batch"], "work"),
     **dict.fromkeys(["item", "recording", "new-question", "guideline", "rubric", "disagreements"], "home"),
+    "recordings": "home",
     "try-row": "try-it",
     "job": "jobs",
 }

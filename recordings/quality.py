@@ -94,11 +94,14 @@ def _summary(groups: Sequence[GroupQuality]) -> str:
         and each.group != UNKNOWN
     )
     if len(compared) < 2:
-        return f"Comparing recognition takes two groups with {FEW} or more transcribed recordings each."
-    (low, (_, below), worst), (high, (above, _), best) = compared[0], compared[-1]
-    if below < above:
         return (
-            f"Recognition is less sure of “{worst}” ({low:.0%}) than of “{best}” ({high:.0%}). "
-            "Check that group’s transcripts before training."
+            f"Comparing recognition takes two groups with {FEW} or more transcribed recordings each. "
+            "Small ones, such as single ages, can be merged or binned under Groups."
         )
-    return f"Recognition confidence runs from {low:.0%} to {high:.0%} by group, and the intervals overlap."
+    low, (high, (above, _), best) = compared[0][0], compared[-1]
+    if worse := [f"“{name}” ({value:.0%})" for value, (_, below), name in compared if below < above]:
+        return (
+            f"Recognition is less sure of {' and '.join(worse)} than of “{best}” ({high:.0%}). "
+            "Check their transcripts before training."
+        )
+    return f"Recognition confidence runs from {low:.0%} to {high:.0%} by group, and none is clearly below the best."
