@@ -34,12 +34,11 @@ Tell = Callable[[str], None]
 
 def flaggers(tell: Tell = lambda message: None) -> list[Flagger]:
     """A model for each starter question. `tell` hears about any that has to be trained first."""
-    folder = cache_dir() / "starter"
-    fingerprint = _fingerprint()
-    return [
-        Flagger(question, _model(question, folder / f"{question}-{fingerprint}.npz", tell))
-        for question in starter.QUESTIONS
-    ]
+    return [Flagger(question, classifier(question, tell)) for question in starter.QUESTIONS]
+
+
+def classifier(question: str, tell: Tell) -> Classifier:
+    return _model(question, cache_dir() / "starter" / f"{question}-{_fingerprint()}.npz", tell)
 
 
 def train(question: str, cache: Path | None = None) -> Classifier:

@@ -101,9 +101,9 @@ def _stored(model: str) -> Subject:
 def _starter(question: str, tell: Callable[[str], None]) -> Subject:
     if question not in starter.QUESTIONS:
         raise BadInput(f"Name a starter model: {', '.join(f'starter:{each}' for each in starter.QUESTIONS)}.")
-    from engine.starter.models import flaggers
+    from engine.starter import models
 
-    classifier = next(each.classifier for each in flaggers(tell) if each.question == question)
+    classifier = models.classifier(question, tell)
     return _masked(f"The starter model for {question}", classifier, classifier.to_bytes())
 
 

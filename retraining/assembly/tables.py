@@ -60,9 +60,9 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
     trained = trained_here.union(learnt_elsewhere(question).values_list("family", flat=True))
     families = [Family(name, strictest(purposes[name]), name in trained, of) for name, of in members.items()]
     staying = trained_here - held_out(question)
-    for family in families:
-        if family.name in staying:
-            family.reserve(Purpose.TRAINING)
+    for each in families:
+        if each.name in staying:
+            each.reserve(Purpose.TRAINING)
     left_out = answers.left_out + Counter({UNMEASURED: len(items) - len(values)})
     answers = replace(answers, left_out=left_out)
     return Pool(question, trial, reached, answers, families, None, set(), grouped_by, kind, alike)
