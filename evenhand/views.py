@@ -113,6 +113,12 @@ def home(request: Request) -> HttpResponse:
         reads = Permission.READ in held
         overviews = [_overview(question, user, held) for question in questions] if reads else []
         inbox += [(project, None, step) for step in _own_work(project, user, held)]
+        if not questions and Permission.ADMINISTER in held:
+            text, url = (
+                "Say what to ask of each text, row or recording.",
+                reverse("new-question", args=[project.pk]),
+            )
+            inbox.append((project, None, Step(Stage.UPLOAD, text, "Add a question", url)))
         inbox += [
             (project, view["question"], step) for view in overviews for step, mine in view["steps"] if mine
         ]
