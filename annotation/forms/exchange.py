@@ -1,4 +1,4 @@
-"""The JSON that the desk sends, checked field by field. docs/labelling.md describes it."""
+"""The JSON that the desk sends, checked field by field. docs/architecture.md describes it."""
 
 import json
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Where a speaker looks, and when that departs from their own habit. See docs/gaze.md."""
+"""Where a speaker looks, and when that departs from their own habit. See docs/features.md."""
