@@ -45,7 +45,13 @@ def recommend(results: Sequence[MethodResult]) -> MethodResult | None:
     return min(winners, key=lambda each: (each.needs_group, each.worst_group_mae), default=None)
 
 
-def headline(plain: MethodResult, best: MethodResult | None) -> str:
+def headline(results: Sequence[MethodResult], best: MethodResult | None) -> str:
+    plain = results[0]
+    if best is None and not _beats_baseline(plain, results):
+        return (
+            "No method is recommended, and the unmitigated model is no better than always giving one answer. "
+            "Add features that tell the levels apart, or more labels, and compare again."
+        )
     if best is None:
         return (
             "No method is recommended, since none clearly helps the group that is served worst. That group "
@@ -60,8 +66,8 @@ def headline(plain: MethodResult, best: MethodResult | None) -> str:
     )
 
 
-def cautions(results: Sequence[MethodResult]) -> Iterator[str]:
-    if not _beats_baseline(results[0], results):
+def cautions(results: Sequence[MethodResult], best: MethodResult | None) -> Iterator[str]:
+    if best and not _beats_baseline(results[0], results):
         yield "The unmitigated model is no better than always giving one answer. Find better features."
 
 

@@ -100,7 +100,7 @@ def compare(
     best = judging.recommend(results)
     return Comparison(
         recommended=best.name if best else None,
-        headline=judging.headline(results[0], best),
+        headline=judging.headline(results, best),
         methods=results,
         paper=_paper_table(published, grouping.names),
         attribute=grouping.attribute,
@@ -111,7 +111,7 @@ def compare(
         unknown=grouping.unknown,
         splits=splits,
         seed=seed,
-        warnings=[*problem.warnings, *judging.cautions(results)],
+        warnings=[*problem.warnings, *judging.cautions(results, best)],
     )
 
 

@@ -88,6 +88,8 @@ def choose(comparison: Comparison, method: str, *, group_reason: str = "", actor
     if obstacle := why_not_trainable(dataset, method):
         raise Refused(f"{METHODS[method].title} cannot be trained here. {obstacle}")
     why = f"{comparison} {'recommended it' if method == result['recommended'] else 'did not recommend it'}."
+    if method == UNMITIGATED and not result["recommended"]:
+        why = f"{comparison} found no method that is clearly better."
     if METHODS[method].needs_group:
         if not group_reason.strip():
             raise Refused(

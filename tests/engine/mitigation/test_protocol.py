@@ -59,6 +59,10 @@ def test_a_gain_within_the_noise_or_by_a_useless_model_is_not_recommended(compar
     assert judging.recommend([each for each in result.methods if not each.change.beats_noise]) is None
     useless = replace(result.methods[1].overall, mae=2.0)
     assert judging.recommend([replace(each, overall=useless) for each in result.methods]) is None
+    assert "Keep to that model" in judging.headline(result.methods, None)
+    assert "Add features" in judging.headline(
+        [replace(each, overall=useless) for each in result.methods], None
+    )
 
 
 def test_intervals_are_nadeau_and_bengios_and_allow_for_the_methods_tried():
