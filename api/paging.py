@@ -30,3 +30,14 @@ class Paging(PageNumberPagination):
         place = Place(data=request.query_params)
         place.is_valid(raise_exception=True)
         return place.validated_data["page_size"]
+
+    def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": name,
+                "in": "query",
+                "schema": {"type": "integer", "minimum": 1, "default": field.default},
+            }
+            | ({"description": field.help_text} if field.help_text else {})
+            for name, field in Place().fields.items()
+        ]
