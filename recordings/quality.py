@@ -104,4 +104,4 @@ def _summary(groups: Sequence[GroupQuality]) -> str:
             f"Recognition is less sure of {' and '.join(worse)} than of “{best}” ({high:.0%}). "
             "Check their transcripts before training."
         )
-    return f"Recognition confidence runs from {low:.0%} to {high:.0%} by group, and none is clearly below the best."
+    return f"Recognition confidence runs from {low:.0%} to {high:.0%}, with no group clearly below the best."

@@ -19,6 +19,8 @@ from annotation.actions.gate import check
 from annotation.actions.sitting import Sitting
 from annotation.models import Gate, Rater, Slot, Turn
 from annotation.queries.work import free_slots
+from catalog.erased import is_erased
+from catalog.models import Item
 
 # A batch of more labels than this is left to the sweep, so that its last rater does not wait.
 JUDGED_AT_ONCE = 5_000
@@ -112,7 +114,7 @@ def submit(gate: Gate, item_id: int, answer: int, *, actor: User, guideline: int
                 rater=sitting.rater, admitted=True
             )
             if untested or not free_slots(gate.batch_id).filter(item=item_id).exists():
-                raise Refused("That text is not waiting for your label.")
+                raise Refused("That item is not waiting for your label.")
             turn = sitting.rater.turns.create(batch=gate.batch, item_id=item_id)
         answering.take(sitting, turn, [Given(gate.question_id, answer, guideline)])
     _judge(sitting, sitting.ending)
@@ -122,7 +124,10 @@ def _save(sitting: Sitting, reply: Reply) -> dict[str, str]:
     """A refused answer writes nothing, and does not stop the others that came with it."""
     turn = sitting.turns.get(reply.turn) or sitting.rater.turns.filter(pk=reply.turn).first()
     if turn is None:
-        return {"refused": "That text was not handed to you."}
+        return {"refused": "That item was not handed to you."}
+    # Erasing ends an item's open turns. A late note could quote what was erased.
+    if turn.pk not in sitting.turns and Item.objects.filter(is_erased(), pk=turn.item_id).exists():
+        return {"refused": "That item has been erased, so nothing was saved."}
     answering.note(turn, reply.notes)
     if not (reply.given or reply.skip):
         return {}

@@ -107,6 +107,13 @@ def history(sight: Sight, item: Item) -> list[Happening] | None:
         )
         for gate in gates.values()
     ]
+    # An erased item has left its batches, and kept its labels and rulings.
+    judged = {
+        pk
+        for model in (Label, Ruling)
+        for pk in model.objects.filter(item=item).values_list("gate", flat=True)
+    }
+    gates |= Gate.objects.select_related("question").in_bulk(judged - gates.keys())
     answered = set()
     for label in sight.labels().filter(item=item).select_related("guideline").order_by("pk"):
         gate = gates[label.gate_id]

@@ -20,6 +20,7 @@ from annotation.forms import exchange
 from annotation.models import Batch, Gate, Turn
 from annotation.queries import probes, work
 from annotation.queries.cards import shown, standing_answers
+from catalog.erased import is_erased
 from catalog.models import Guideline, Item
 from engine.errors import BadInput
 
@@ -116,6 +117,10 @@ def _recent(hand: Hand) -> list[dict[str, Any]]:
         for turn in reversed(past.order_by("-pk")[:RECENT])
         if turn.kind in (Turn.Kind.LABEL, Turn.Kind.GOLD) and turn.batch_id in sitting.batches
     ]
+    gone = set(
+        Item.objects.filter(is_erased(), pk__in=[turn.item_id for turn in turns]).values_list("pk", flat=True)
+    )
+    turns = [turn for turn in turns if turn.item_id not in gone]
     given = standing_answers(turns)
     return [card | {"given": given.get(card["turn"], {})} for card in hand.cards(turns)]
 

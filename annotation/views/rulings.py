@@ -20,6 +20,7 @@ from annotation.queries.cards import shown, wording
 from annotation.queries.disputes import Disputes
 from annotation.queries.plans import by_item
 from annotation.views.desk import waiting_for_masks
+from catalog.erased import is_erased
 from catalog.models import Item
 
 # More raters than this are counted by answer, and only those who marked words get a card.
@@ -69,7 +70,9 @@ def _own_rulings(project: Project, lead: User) -> list[Ruling]:
         item=OuterRef("item"), gate_no=OuterRef("gate"), lead_no=lead.pk, pk__gt=OuterRef("pk")
     )
     standing = theirs.filter(~Exists(later), lead=lead, gate_no__in=gates)
-    return list(standing.select_related("gate__batch", "gate__question").order_by("-pk")[:20])
+    last = standing.select_related("gate__batch", "gate__question").order_by("-pk")[:20]
+    gone = Item.objects.filter(is_erased(), pk__in=[ruling.item_id for ruling in last]).in_bulk()
+    return [ruling for ruling in last if ruling.item_id not in gone]
 
 
 def _showing(gate: Gate, item_id: int) -> dict[str, Any]:

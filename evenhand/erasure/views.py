@@ -19,6 +19,7 @@ from catalog.models import Item, ModelVersion
 from catalog.queries import live_version
 from evenhand.erasure import actions, queries
 from evenhand.erasure.traces import Traces, words_in
+from recordings.queries import veiled
 
 # Each is a field of the form, and Django takes a thousand.
 MOST_REVIEWED = 500
@@ -74,6 +75,7 @@ def _review(request: Request, found: list[int], **context: Any) -> HttpResponse:
         "items": items,
         # Erasing is no way to read the audit's sealed templates.
         "readable": set(Sight(project, request.user).items().filter(pk__in=ids).values_list("pk", flat=True)),
+        "veiled": veiled(project, request.user, ids),
         "recorded": any(item.kind == Item.Kind.RECORDING for item in items),
         "more": max(0, len(found) - MOST_REVIEWED),
         "copies": len(every) - len(ids),
