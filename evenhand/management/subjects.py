@@ -95,7 +95,10 @@ def _stored(model: str) -> Subject:
         raise BadInput(f"There is no such model. --model takes {KINDS}.")
     from engine.learning.classifier import Classifier
 
-    return _masked(path.name, Classifier.from_bytes(content), content)
+    try:
+        return _masked(path.name, Classifier.from_bytes(content), content)
+    except BadInput as error:
+        raise BadInput(f"{error} A mitigated model's file can be read only in its workspace.") from None
 
 
 def _starter(question: str, tell: Callable[[str], None]) -> Subject:
@@ -125,6 +128,12 @@ def _version(model: str, content: bytes | None) -> ModelVersion | None:
 
 
 def _from_workspace(version: ModelVersion) -> Subject:
+    if not version.of_text:
+        raise BadInput(
+            f"That model of {version.question} reads features, and a suite is of texts. "
+            "Audit it on its page, or audit a table of its predictions with `evenhand groups`."
+        )
+
     def decide(texts: Sequence[str]) -> list[int]:
         try:
             return predict(version, texts).answers
