@@ -3,7 +3,9 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
-from django.db.models import OuterRef, Subquery
+from django.db.models import FloatField, OuterRef, Subquery, TextField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, NullIf
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
@@ -160,7 +162,9 @@ def _to_read(question: Question) -> list[Step]:
 def question(request: Request, pk: int) -> HttpResponse:
     question = load(request, Question, pk, Permission.READ)
     jobs = list(question.project.jobs.filter(state__in=ACTIVE, topic=question.topic).order_by("pk"))
-    kappas = Attempt.objects.filter(gate=OuterRef("pk")).order_by("-pk").values("agreement__kappa")
+    # SQLite gives a key's number bare, which a subquery's JSON field cannot read, and its null as a word.
+    kappa = Cast(NullIf(KT("agreement__kappa"), Value("null"), output_field=TextField()), FloatField())
+    kappas = Attempt.objects.filter(gate=OuterRef("pk")).order_by("-pk").values(kappa=kappa)
     context = {
         "question": question,
         "overview": _overview(question, request.user, request.permissions),

@@ -6,5 +6,8 @@ class SignOffForm(forms.Form):
     seen = forms.CharField(max_length=64)
     reason = forms.CharField(required=False, max_length=2000, widget=forms.Textarea(attrs={"rows": 3}))
     review_on = forms.DateField(
-        label="Review it again on", required=False, widget=forms.DateInput(attrs={"type": "date"})
+        label="Review it again on",
+        required=False,
+        widget=forms.DateInput(attrs={"type": "date"}),
+        help_text="Needed to approve it by exception. The approval lapses on that day.",
     )

@@ -200,3 +200,14 @@ def test_the_page_asks_for_bands_and_what_it_keeps_follows_each_change(cast, mon
     assert "into bands" not in page and "Woman, under 35" in page and "Of 60 labelled" in page
     upload_rows(cast, question, pupils(70)[60:])
     assert "Of 70 labelled" in manager.get(url).text
+
+
+def test_the_questions_page_shows_each_batchs_kappa_or_that_it_has_none(cast):
+    question = ask_level(cast)
+    upload_rows(cast, question, pupils())
+    rows = [(f"q{n}", n + 100, LEVELS[n % 3], LEVELS[(n + (n < 6)) % 3]) for n in range(60)]
+    columns = {"id": "item", "hours": "number", "a": "raters", "b": "raters"}
+    gate = upload_rows(cast, question, rows, list(columns), columns).gates[0]
+    page = signed_in(cast.admin).get(question.get_absolute_url()).text
+    assert '<td class="number">undefined</td>' in page
+    assert f'<td class="number">{gate.latest.agreement["kappa"]:.4f}</td>' in page
