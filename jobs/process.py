@@ -8,14 +8,13 @@ import django
 
 def main(job_id: int, attempt: int) -> None:
     django.setup()
-    from jobs.models import Job, Queue
+    from jobs.models import Job
     from jobs.run import Run
     from jobs.runner import perform
 
     if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
-        if job.queue == Queue.HEAVY:
-            # Training takes every core that it can, and raters should not feel it.
-            os.nice(5)
+        # Training and masking take every core that they can, and raters should not feel it.
+        os.nice(5)
         perform(Run(job))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.locks import locked
+from annotation.actions.making_way import making_way
 from catalog import predict
 from catalog.items import reserve
 from catalog.models import Dataset, GoldScore, Item, ModelVersion, Purpose, Question, Row
@@ -59,7 +60,7 @@ def freeze(run: Run, question_id: int, trial: bool, balance: str) -> None:
         "mismatches": sum(member.item.pk in pool.mismatches for member in training.members),
         "sources": pool.sources(training.members),
     }
-    with run.finishing():
+    with making_way(len(training.rows)), run.finishing():
         locked(question)
         # A trial's labels may be wrong, so what it holds out is not reserved.
         for purpose in () if trial else (Purpose.GOLD, Purpose.AUDIT):

@@ -17,6 +17,7 @@ from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions import batches
 from annotation.actions.gate import reopen
+from annotation.actions.making_way import making_way
 from annotation.models import Gate, Label
 from annotation.queries import browsing
 from annotation.queries.answers import settled
@@ -97,7 +98,9 @@ def build_batch(
         "into": into and into.pk,
     }
     if method == Method.RANDOM:
-        return _fill(questions, _shuffled(question, search, actor), actor=actor, **batch)
+        found = _shuffled(question, search, actor)
+        with making_way(min(size, len(found))):
+            return _fill(questions, found, actor=actor, **batch)
     if version is None or version.question_id != question.pk:
         raise Refused("Choosing this way needs one of this question's models. Train one, or take a sample.")
     arguments = {

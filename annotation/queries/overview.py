@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who
 from annotation.models import Batch, Gate, Note, Probe, Seat, Turn
 from annotation.queries import counts, probes
+from annotation.queries.plans import by_item
 from annotation.queries.work import blind_to, title
 
 ENDED_SHOWN = 20
@@ -91,6 +92,7 @@ def shut_out(project: Project) -> list[tuple[Gate, Seat]]:
 
 def open_notes(viewer: User, project: Project) -> QuerySet[Note]:
     """A flag's comment may give an answer away, so it waits while the viewer has open work on its item."""
-    blind = Batch.items.through.objects.filter(batch__in=(batches := blind_to(viewer, project)))
+    links = by_item(Batch.items.through.objects.filter(item=OuterRef("item")), "batch")
+    blind = Exists(links.filter(batch_no__in=(batches := blind_to(viewer, project))))
     notes = Note.objects.filter(batch__project=project, resolved_by=None)
-    return notes.exclude(Q(batch__in=batches) | Q(item__in=blind.values("item")), kind=Note.Kind.FLAG)
+    return notes.exclude(Q(batch__in=batches) | Q(blind), kind=Note.Kind.FLAG)
