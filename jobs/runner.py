@@ -8,14 +8,14 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q
+from django.db.models import F, Max, Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from accounts.errors import Refused
 from engine.errors import BadInput
 from jobs.actions import send_after_commit
-from jobs.models import Job
+from jobs.models import Job, Pulse
 from jobs.run import Run, Superseded, logged
 
 logger = logging.getLogger(__name__)
@@ -89,7 +89,9 @@ def _lose(run: Run, cause: str) -> None:
 def sweep() -> None:
     """Recover the jobs of dead workers, and send again those whose message may be lost."""
     now = timezone.now()
-    silent_since = now - timedelta(seconds=settings.JOB_LOST_AFTER)
+    # While a long write holds SQLite's lock, no heartbeat is saved and no sweep ends.
+    swept = Pulse.objects.filter(part="sweeps").aggregate(last=Max("seen_at"))["last"] or now
+    silent_since = swept - timedelta(seconds=settings.JOB_LOST_AFTER)
     for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since).order_by("pk"):
         _lose(Run(job), "Its worker stopped.")
     unsent = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)

@@ -7,8 +7,8 @@ from typing import Any
 
 import httpx
 
+from benchmarks.harness import tell
 from benchmarks.labelling import common
-from benchmarks.labelling.common import expect
 
 RUNS = 3
 # They make a file or read a whole log, so the limit for a page is not theirs. They are timed all the same.
@@ -41,10 +41,10 @@ def predicts(visit: dict[str, Any]) -> bool:
     return visit["route"] in PREDICTING and visit.get("method") == "post"
 
 
-def time_all(url: str, plan: dict[str, Any], visits: list[dict[str, Any]]) -> list[Timed]:
-    """The first request, and the median of the next few. One that is turned away is not a time."""
+def time_all(url: str, plan: dict[str, Any], visits: list[dict[str, Any]]) -> tuple[list[Timed], int]:
+    """Each first request and the median of the next few; and how many failed. A refusal is not a time."""
     people = {role: signed_in(url, cookies) for role, cookies in plan["cookies"].items()}
-    found = []
+    found, failed = [], 0
     for visit in (visit for visit in visits if "url" in visit):
         secret = plan["serve"] if visit["route"] == "api-highlight" else plan["tokens"][visit["role"]]
         headers = {"Authorization": f"Bearer {secret}"} if visit["token"] else {}
@@ -54,10 +54,12 @@ def time_all(url: str, plan: dict[str, Any], visits: list[dict[str, Any]]) -> li
             start = time.perf_counter()
             response = person.request(visit["method"], visit["url"], headers=headers, **visit["body"])
             times.append(1000 * (time.perf_counter() - start))
-            expect(not response.is_server_error, f"{visit['url']} to answer, not {response.status_code}")
+            if response.is_server_error:
+                tell(f"{visit['url']} answered {response.status_code}")
+                failed += 1
             if response.is_error:
                 break
         else:
             request = f"{visit['method'].upper()} {visit['url']} as {visit['role']}"
             found.append(Timed(visit["route"], request, times[0], statistics.median(times[1:])))
-    return found
+    return found, failed

@@ -30,11 +30,14 @@ def measure(filled: Filled, import_rows: int, *, dataset: int | None = None) -> 
     sweeps = site.step("sweeps")
     with site.serving() as url:
         found = {"sweeps": sum(sweeps.values()), "web_started": web_megabytes(url)["now"]}
-        timed = pages.time_all(url, plan, [visit for visit in plan["visits"] if not pages.predicts(visit)])
+        timed, failed = pages.time_all(
+            url, plan, [visit for visit in plan["visits"] if not pages.predicts(visit)]
+        )
         found |= {"web_idle": web_megabytes(url)["now"], "label": crowd.label(url, plan)}
         admin = pages.signed_in(url, plan["cookies"]["admin"])
         found |= {"export": _export(admin, filled), "export_megabytes": web_megabytes(url)["peak"]}
-        timed += pages.time_all(url, plan, list(filter(pages.predicts, plan["visits"])))
+        predicting, more_failed = pages.time_all(url, plan, list(filter(pages.predicts, plan["visits"])))
+        timed, found["page_errors"] = timed + predicting, failed + more_failed
         found["slowest_page"] = max(each.milliseconds for each in timed if each.is_page)
         for line in ("ready", "recover admin@demo.invalid"):
             found[line.split()[0]] = site.command(*line.split()).seconds

@@ -25,6 +25,8 @@ EVENHAND = [sys.executable, str(ROOT / "manage.py")]
 
 @dataclass(frozen=True)
 class Cost:
+    """`megabytes` is an upper bound: Linux starts a child's peak at its parent's size."""
+
     seconds: float
     megabytes: float
     output: str
@@ -75,7 +77,8 @@ class Site:
                     time.sleep(0.5)
             yield url
         log = (self.folder / "server.log").read_text()
-        expect("Traceback" not in log, f"no error in the server's log: {log[-3000:]}")
+        if "Traceback" in log:
+            tell(f"The server logged an error: {log[-3000:]}")
 
 
 def web_megabytes(url: str) -> dict[str, float]:

@@ -40,10 +40,14 @@ def _question() -> Question:
     return question
 
 
-def fill(size: int) -> dict[str, int]:
-    gates = filling.fill(_question(), size)
+def _finish_jobs() -> None:
     for job in drain():
         expect(job.state == Job.State.DONE, f"“{job}” to finish, not: {job.error}")
+
+
+def fill(size: int) -> dict[str, int]:
+    gates = filling.fill(_question(), size)
+    _finish_jobs()
     return gates
 
 
@@ -127,6 +131,7 @@ def assemble(*counts: int) -> dict[str, Any]:
         found.append({"seconds": time.perf_counter() - start, "megabytes": _megabytes()})
         job.refresh_from_db()
         expect(job.state == Job.State.DONE, f"a dataset, not: {job.error}")
+    _finish_jobs()
     return {"costs": found[1:], "dataset": question.datasets.get(kind=Dataset.Kind.TRAINING).pk}
 
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Event
 from jobs import actions, runner
-from jobs.models import Job
+from jobs.models import Job, Pulse
 
 
 @pytest.fixture
@@ -84,3 +84,14 @@ def test_a_cancelled_job_stores_nothing_and_can_be_run_again(cast, enqueue):
     actions.retry(job, actor=cast.admin)
     runner.perform(runner.claim(job.pk))
     assert writes() == 1
+
+
+def test_a_job_is_not_lost_for_the_silence_of_a_locked_database(enqueue):
+    job = enqueue()
+    runner.claim(job.pk)
+    Pulse.objects.create(part="sweeps", host="here", seen_at=timezone.now() - timedelta(hours=1))
+    lose_the_worker()
+    assert Job.objects.get().state == "running"
+    Pulse.objects.update(seen_at=timezone.now())
+    lose_the_worker()
+    assert Job.objects.get().state == "queued"
