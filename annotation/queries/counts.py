@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from django.db.models import Case, Count, Exists, Max, OuterRef, Subquery, Sum, When
+from django.db.models import Case, Count, Max, OuterRef, Subquery, Sum, When
 from django.db.models.functions import Coalesce
 
 from annotation.models import Batch, Carry, Rater, Slot, Tally, Turn
+from annotation.queries.plans import unfinished
 
 
 def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
@@ -16,7 +17,7 @@ def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
     # Once a batch has ended, every slot that is not in a tally was closed.
     counted = Coalesce(Subquery(closed.annotate(n=Count("*")).values("n")), 0)
     rows = Batch.objects.filter(pk__in=batches).values_list(
-        "pk", "needed", Case(When(Exists(slots.filter(done=False)), then=counted))
+        "pk", "needed", Case(When(unfinished(), then=counted))
     )
     tallies = Tally.objects.filter(batch__in=batches).values_list("batch")
     sums = {pk: done for pk, *done in tallies.annotate(Sum("given"), Sum("skipped"))}

@@ -10,6 +10,7 @@ from accounts.models import Project
 from annotation.models import Batch, Gate, Slot, Verdict
 from annotation.queries import answers
 from annotation.queries.paging import Pages
+from annotation.queries.plans import unfinished
 from annotation.queries.sight import Link
 from annotation.summaries import stored, verdicts
 from catalog.erased import is_erased
@@ -70,8 +71,7 @@ class Disputes(Pages[tuple[Gate, int]]):
 def _near_the_queue(project: Project) -> Q:
     """Ranges that hold every item being labelled. An upload's ids are a run, so most need no closer look."""
     items = Link.objects.filter(batch=OuterRef("pk")).values("item")
-    unfilled = Slot.objects.filter(batch=OuterRef("pk"), done=False)
-    ends = Batch.objects.filter(Exists(unfilled), project=project).values_list(
+    ends = Batch.objects.filter(unfinished(), project=project).values_list(
         Subquery(items.order_by("item_id")[:1]), Subquery(items.order_by("-item_id")[:1])
     )
     return Q(*(Q(item__gte=first, item__lte=last) for first, last in ends if first), _connector=Q.OR)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, permissions
 from annotation import kept
-from annotation.models import Batch, Gate, Rater, Seat, Slot, Turn
+from annotation.models import Batch, Gate, Rater, Seat, Slot, Tally, Turn
 from annotation.queries import counts, probes
 
 
@@ -48,14 +48,17 @@ def open_to(user: User, project: Project) -> QuerySet[Gate]:
 
 def blind_to(user: User, project: Project) -> set[int]:
     """The batches in which this person has open work, or may get some. They see no answer given in those."""
-    own = Turn.objects.filter(rater__user=user, rater__project=project)
-    labelling = Batch.objects.filter(project=project, gates__state=Gate.State.LABELLING)
-    begun = Slot.objects.filter(rater__user=user, rater__project=project, batch=OuterRef("pk"))
-    return {
-        *open_batches(user, project, permissions(user, project)),
-        *labelling.filter(Exists(begun)).values_list("pk", flat=True),
-        *own.filter(kind=Turn.Kind.REVIEW, state=Turn.State.OPEN).values_list("batch", flat=True),
-    }
+    found = set(open_batches(user, project, permissions(user, project)))
+    if rater := project.raters.filter(user=user).first():
+        begun = {
+            *Tally.objects.filter(rater=rater).values_list("batch", flat=True),
+            *rater.slots.filter(held_until__isnull=False).values_list("batch", flat=True),
+        }
+        found.update(
+            Gate.objects.filter(batch__in=begun, state=Gate.State.LABELLING).values_list("batch", flat=True),
+            rater.turns.filter(kind=Turn.Kind.REVIEW, state=Turn.State.OPEN).values_list("batch", flat=True),
+        )
+    return found
 
 
 def active_linguists(project: Project) -> QuerySet[User]:
