@@ -18,7 +18,7 @@ def _asked(gates: QuerySet[Gate]) -> QuerySet[Batch.items.through]:  # type: ign
 def kind_of(question: Question) -> str:
     """For wording and next steps: the kind in its newest batch, or else the project's newest item's."""
     newest = question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("-pk")[:1]
-    kinds = _asked(newest).values_list("item__kind", flat=True)[:1]
+    kinds = newest.values_list("batch__kind", flat=True)
     return next(iter(kinds), None) or question.project.items.values_list("kind", flat=True).last() or "text"
 
 

@@ -76,8 +76,12 @@ def add_items(batch: Batch, items: Collection[int]) -> None:
         new.difference_update(links.filter(item__in=chunk).values_list("item", flat=True))
     insert(Batch.items.through, ["item"], zip(sorted(new)), batch=batch.pk)
     batch.count_in(size=len(new))
+    if new and not batch.kind:
+        batch.kind = Item.objects.values_list("kind", flat=True).get(pk=min(new))
+        batch.save(update_fields=["kind"])
     # Only a text has names to hide.
-    if batch.masked and new and not links.filter(item__kind=Item.Kind.TEXT).exists():
+    wordless = batch.masked and new and batch.kind != Item.Kind.TEXT
+    if wordless and not links.filter(item__kind=Item.Kind.TEXT).exists():
         batch.masked = False
         batch.save(update_fields=["masked"])
 

@@ -90,6 +90,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[("text", "Text"), ("row", "Row"), ("recording", "Recording")],
+                        help_text="Of all its items.",
+                        max_length=20,
+                    ),
+                ),
                 ("size", models.IntegerField(default=0, help_text="The count of its items.")),
                 ("needed", models.IntegerField(default=0, help_text="The count of its slots.")),
                 (

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextChoices
 
 from accounts.models import User
@@ -106,7 +107,9 @@ def _window_end(view: View, search: Search, first: int, last: int) -> int:
     # A veil takes three more look-ups.
     narrow = max(1, NARROW_WINDOW // 3) if view.veils else NARROW_WINDOW
     if not search.on_labels:
-        return first - 1 + (narrow if search.state or search.gate else WINDOW)
+        # PostgreSQL takes three times as long to ignore case.
+        wide = max(1, WINDOW // 3) if connection.vendor == "postgresql" else WINDOW
+        return first - 1 + (narrow if search.state or search.gate else wide)
     # An index holds each answer's labels in order.
     if search == Search(answer=search.answer) and not view.veils:
         return first - 1 + WINDOW

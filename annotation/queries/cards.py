@@ -32,8 +32,7 @@ def names_in(item: Item, batch: Batch) -> list[list[int]] | None:
 
 def noun(batch: Batch) -> str:
     """What to call its items."""
-    link = Batch.items.through.objects.filter(batch=batch).values_list("item__kind", flat=True)
-    return next(iter(link[:1]), Item.Kind.TEXT.value)
+    return batch.kind or Item.Kind.TEXT.value
 
 
 @dataclass(frozen=True)
