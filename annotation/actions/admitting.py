@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from accounts.errors import Refused
 from accounts.models import Project
-from annotation.models import Batch, Gate
+from annotation.models import Gate
 from catalog.groups import feature_kinds
 from catalog.items import Draft
 from catalog.models import Grouping, Item, Purpose, Question
@@ -19,9 +19,8 @@ PLURALS: dict[str, str] = {
 
 
 def kind_asked(question: Question) -> str | None:
-    batches = question.gates.exclude(state=Gate.State.WITHDRAWN).values("batch")
-    asked = Batch.items.through.objects.filter(batch__in=batches).values_list("item__kind", flat=True)
-    return next(iter(asked[:1]), None)
+    gates = question.gates.exclude(state=Gate.State.WITHDRAWN).filter(batch__size__gt=0)
+    return gates.values_list("batch__kind", flat=True).first()
 
 
 def refuse_other_kinds(questions: Sequence[Question], drafts: Sequence[Draft]) -> None:

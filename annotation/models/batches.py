@@ -85,7 +85,7 @@ class Batch(models.Model):
     gold_every = models.PositiveSmallIntegerField(default=0, help_text="Texts for each gold item, if any.")
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-    kind = models.CharField(max_length=20, choices=Item.Kind, blank=True, help_text="Of all its items.")
+    kind = models.CharField(max_length=20, choices=Item.Kind, blank=True, help_text="Of its first item.")
     size = models.IntegerField(default=0, help_text="The count of its items.")
     needed = models.IntegerField(default=0, help_text="The count of its slots.")
 
