@@ -95,7 +95,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         choices=[("text", "Text"), ("row", "Row"), ("recording", "Recording")],
-                        help_text="Of all its items.",
+                        help_text="Of its first item.",
                         max_length=20,
                     ),
                 ),
