@@ -18,7 +18,14 @@ function withinOurPage({ React: { createElement: element } }) {
     return element("div", { className: "swagger-ui" }, part("errors"), ...(loaded ? parts() : []));
   }
   const DeepLink = ({ text }) => element("span", null, text), nothing = () => null;
-  return { components: { Layout, DeepLink, authorizeOperationBtn: nothing, CopyToClipboardBtn: nothing } };
+  // Its menus and boxes have no names.
+  const JsonSchemaForm = (Field) => (props) =>
+    element("label", null, element("span", { className: "unseen" }, props.description), element(Field, props));
+  const TextArea = (Box) => (props) => element(Box, { "aria-label": "Request body", ...props });
+  return {
+    components: { Layout, DeepLink, authorizeOperationBtn: nothing, CopyToClipboardBtn: nothing },
+    wrapComponents: { JsonSchemaForm, TextArea },
+  };
 }
 
 const token = document.getElementById("token");
@@ -28,6 +35,8 @@ SwaggerUIBundle({
   plugins: [withinOurPage],
   layout: "Layout",
   deepLinking: true,
+  // Several of its colours are too faint to read.
+  syntaxHighlight: false,
   requestInterceptor(request) {
     if (token.value && !request.loadSpec) request.headers.Authorization = `Bearer ${token.value.trim()}`;
     return request;
