@@ -17,7 +17,7 @@ from annotation.summaries import ahead, stored
 from annotation.sweep import sweep
 from catalog.actions import choose_consensus
 from jobs.models import Job
-from tests.cast import finish_jobs, two_raters, with_a_careless_rater
+from tests.cast import finish_jobs, signed_in, two_raters, with_a_careless_rater
 from tests.desk import Desk, batch_of, nameless, small_gate
 
 
@@ -101,3 +101,8 @@ def test_an_unfinished_batch_is_renewed_by_the_job_and_judged_by_the_sweep(cast,
     assert not gate.attempts.exists()
     sweep()
     assert gate.attempts.get().agreement["gate"] == "open"
+
+
+def test_the_question_page_gives_each_batch_its_kappa(cast):
+    cast.upload(two_raters([[40, 3], [2, 40]]))
+    assert "0.882" in signed_in(cast.manager).get(f"/questions/{cast.question.pk}/").text
