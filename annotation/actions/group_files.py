@@ -22,6 +22,7 @@ from catalog.groups import take_in
 from catalog.models import Grouping, Item
 from engine.errors import BadInput
 from engine.formats import Entry, Sheet, fold
+from engine.formats.copies import by_column, likeness, sampled
 from engine.formats.spelling import listed, quoted
 
 
@@ -30,12 +31,18 @@ class Added:
     items: int
     groupings: list[str]
     unmatched: int
+    copied: dict[str, str]
 
     @property
     def summary(self) -> str:
         given = f"Gave {self.items:,} item{pluralize(self.items)} their {', '.join(self.groupings)}."
         lost = f" {self.unmatched:,} id{pluralize(self.unmatched)} in the file matched no item."
-        return given + lost * bool(self.unmatched)
+        copies = (
+            f" The feature {quoted(name)} only repeats {quoted(group)}: datasets will leave it out, "
+            "but raters see it. To hide it from them, upload the rows with their groups to a new project."
+            for name, group in self.copied.items()
+        )
+        return given + lost * bool(self.unmatched) + "".join(copies)
 
 
 @transaction.atomic
@@ -79,9 +86,16 @@ def add_groups(
         with amending(Item, ids):
             for groups, items in alike.items():
                 Item.objects.filter(pk__in=items).update(groups=json.loads(groups))
-    added = Added(len(changed), names, len(sheet.items) - len({entry.id for entry, _ in matched.values()}))
+    unmatched = len(sheet.items) - len({entry.id for entry, _ in matched.values()})
+    added = Added(len(changed), names, unmatched, _copied(list(matched), names))
     record(actor, "groups.imported", project, f"Uploaded {name}. {added.summary}")
     return added
+
+
+def _copied(items: list[int], names: list[str]) -> dict[str, str]:
+    rows = Item.objects.filter(pk__in=sampled(items), values__isnull=False).values_list("values", "groups")
+    groups = {name: [given.get(name) for _, given in rows] for name in names}
+    return likeness(by_column([values or {} for values, _ in rows]), groups).copies
 
 
 def _matched(

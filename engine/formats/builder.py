@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 from engine.errors import BadInput
-from engine.formats.copies import likeness
+from engine.formats.copies import by_column, likeness, sampled
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.notes import Notes
 from engine.formats.rows import NO_VALUES, Value, identity, readable
@@ -156,18 +156,15 @@ class Builder(Notes):
 
     def _drop_copies(self, features: list[str]) -> None:
         """Raters read the features, so a group that stands among them under another name is not stored."""
-        rows = [entry.values or {} for entry in self._items]
-        alike = likeness(
-            {name: [row[name] for row in rows] for name in features},
-            {name: [entry.groups.get(name) for entry in self._items] for name in self._groups},
-        )
+        some = sampled(self._items)
+        alike = likeness(by_column([e.values or {} for e in some]), by_column([e.groups for e in some]))
         if len(alike.copies) == len(features):
             raise BadInput(" ".join([*alike.warnings, "Choose another column as a feature."]))
         for warning in alike.warnings:
             self.warn(warning)
-        for at, row in enumerate(rows if alike.copies else ()):
-            kept = {name: value for name, value in row.items() if name not in alike.copies}
-            self._items[at] = self._items[at]._replace(text=readable(kept), values=kept)
+        for at, entry in enumerate(self._items if alike.copies else ()):
+            kept = {name: value for name, value in (entry.values or {}).items() if name not in alike.copies}
+            self._items[at] = entry._replace(text=readable(kept), values=kept)
 
     def _name_numbered(self) -> None:
         """Put a mark of the table before each row's number, so that another table's row 7 is another item.

@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from statistics import median, median_low
 from typing import Any
 
@@ -18,7 +17,7 @@ from catalog.features import values_of
 from catalog.models import Item, Purpose, Question, Row
 from engine.errors import BadInput
 from engine.formats.cells import cell, number
-from engine.formats.copies import Likeness, likeness
+from engine.formats.copies import Likeness, by_column, likeness, sampled
 from engine.formats.spelling import fold
 from engine.groups.gaps import FEWEST_ROWS
 from engine.language.rewriting import Rewrite
@@ -75,14 +74,11 @@ def _likeness(
     withheld: set[str],
 ) -> Likeness:
     """Groups can arrive after the rows. An imported one is compared as it was given, before any merge."""
-
-    def columns(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
-        return {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
-
-    features = columns([values[item.pk] for item in items])
+    items = sampled(items)
+    features = by_column([values[item.pk] for item in items])
     return likeness(
         {name: column for name, column in features.items() if fold(name) not in withheld},
-        columns([{**groups[item.pk], **item.groups} for item in items]),
+        by_column([{**groups[item.pk], **item.groups} for item in items]),
     )
 
 

@@ -211,3 +211,9 @@ def test_the_questions_page_shows_each_batchs_kappa_or_that_it_has_none(cast):
     page = signed_in(cast.admin).get(question.get_absolute_url()).text
     assert '<td class="number">undefined</td>' in page
     assert f'<td class="number">{gate.latest.agreement["kappa"]:.4f}</td>' in page
+
+
+def test_a_later_table_says_which_feature_it_repeats(cast):
+    upload_rows(cast, ask_level(cast), pupils())
+    added = add(cast, [(row[0], row[1][0]) for row in pupils()], ("id", "region"))
+    assert 'The feature "school" only repeats "region"' in added.summary

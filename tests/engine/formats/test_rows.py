@@ -112,3 +112,8 @@ def test_the_commands_read_an_exported_cell_as_the_upload_does():
         "job": ["=boss"],
         "hours": ["-1e-05"],
     }
+
+
+def test_a_copy_is_found_in_a_long_table_whose_groups_alternate():
+    lines = (f"{'ab'[n % 2]},{n},{'FM'[n % 2]}" for n in range(3000))
+    assert read("\n".join(["job,hours,sex", *lines]), sex="group").features == ["hours"]
