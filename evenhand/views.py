@@ -169,9 +169,7 @@ def question(request: Request, pk: int) -> HttpResponse:
         "question": question,
         "overview": _overview(question, request.user, request.permissions),
         "jobs": jobs,
-        "gates": question.gates.select_related("batch")
-        .annotate(agreement=Subquery(latest[:1]))
-        .order_by("-pk"),
+        "gates": question.gates.select_related("batch").annotate(kappa=Subquery(kappas[:1])).order_by("-pk"),
         "datasets": question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("-pk"),
         "versions": [
             (version, audits.latest_audit(version), version.scores.order_by("pk").last())

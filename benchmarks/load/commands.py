@@ -45,11 +45,11 @@ def _write_files(site: Site, size: int) -> None:
 
 def run(site: Site, size: int) -> Iterator[Result]:
     _write_files(site, size)
-    for name, line, limit in (
+    for name, words, limit in (
         ("help", ["--help"], 0.5),
         ("agreement_small", ["agreement", "small.csv"], 1.5),
     ):
-        yield lower_is_better(name, sorted(site.command(*line).seconds for _ in range(3))[1], limit, "s")
+        yield lower_is_better(name, sorted(site.command(*words).seconds for _ in range(3))[1], limit, "s")
     tenth, whole = (site.command("agreement", f"{name}.csv") for name in ("tenth", "whole"))
     expect(f"{size:,}" in whole.output, "every item to be compared")
     tell(f"agreement on {2 * size:,} labels: {whole.seconds:.1f} s, {whole.megabytes:.0f} MB")
