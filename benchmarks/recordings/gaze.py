@@ -3,16 +3,16 @@
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-import av
 import numpy as np
 
 from benchmarks.harness import Result, higher_is_better, lower_is_better, tell
-from benchmarks.recordings import scripted_video
+from benchmarks.recordings import plain, scripted_video
 from benchmarks.recordings.portraits import Drawn, Filmed, Portrait
-from engine.recordings.gaze import events, faces
-from engine.recordings.gaze.networks import Networks, Square
+from engine.recordings.gaze.networks import Networks
 from engine.recordings.gaze.tracking import Tracker
 from engine.recordings.results import Gaze, GazeEvent
 
@@ -20,7 +20,6 @@ from engine.recordings.results import Gaze, GazeEvent
 HELD_OUT_SEEDS = range(1000, 1005)
 SECONDS = 30
 LEAST_OVERLAP = 0.5
-PLAIN_RATE = 10
 
 
 def picture_track(path: Path, seconds: float = 120) -> list[GazeEvent]:
@@ -28,31 +27,14 @@ def picture_track(path: Path, seconds: float = 120) -> list[GazeEvent]:
     return scripted_video.write(path, Drawn(HELD_OUT_SEEDS[0]), HELD_OUT_SEEDS[0], seconds)
 
 
-def _frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
-    with av.open(path) as container:
-        yield from ((frame.time or 0, frame) for frame in container.decode(video=0))
-
-
 def ours(path: Path) -> Gaze:
     tracker = Tracker()
-    for seconds, frame in _frames(path):
+    for seconds, frame in plain.frames(path):
         tracker.add(seconds, frame)
     return tracker.finish()
 
 
-def plain(path: Path) -> Gaze:
-    """The baseline: detector, mesh and irises on ten frames a second, then the same rule for events."""
-    networks, times, readings = Networks(), [0.0], []
-    for seconds, frame in _frames(path):
-        if seconds >= times[-1] - events.ROUNDING:
-            picture = frame.to_image()
-            found = networks.detect(picture, Square(complex(*picture.size) / 2, max(picture.size)))
-            mesh = networks.mesh(picture, found[0]) if found else None
-            readings.append(faces.read(networks, picture, mesh).reading if mesh else faces.NOTHING)
-            times.append(len(readings) / PLAIN_RATE)
-    if all(reading is faces.NOTHING for reading in readings):
-        return Gaze.unmeasured("No face was found.")
-    return Gaze(events.find_events(np.array(times), np.array(readings)))
+METHODS = {"ours": ours, "plain": plain.watch}
 
 
 def matches(found: Sequence[GazeEvent], scripted: Sequence[GazeEvent]) -> int:
@@ -74,25 +56,27 @@ def run(data: Path) -> Iterator[Result]:
     else:
         tell(f"Left out the warped face: there is no {clip}")
     Networks()  # A first download is not timed.
-    spent = {ours: 0.0, plain: 0.0}
+    spent = np.zeros(len(METHODS))
     for name, cast in casts.items():
-        tallies = {method: np.zeros(3, int) for method in spent}
-        for seed, portrait in zip(HELD_OUT_SEEDS, cast, strict=True):
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "scripted.webm")
-                scripted = scripted_video.write(path, portrait, seed, SECONDS)
-                for method in spent:
-                    start = time.process_time()
-                    found = method(path).events
-                    spent[method] += time.process_time() - start
-                    tallies[method] += matches(found, scripted), len(found), len(scripted)
-        for method, (right, claimed, wanted) in tallies.items():
-            tell(f"Gaze, {name} face, {method.__name__}: {right} of {wanted} found, {claimed - right} false")
-        right, claimed, wanted = tallies[ours]
-        yield higher_is_better(
-            f"gaze_f1_{name}_face", float(2 * right / (claimed + wanted)), 0.9, "F1, synthetic"
-        )
-    share = 120 / (SECONDS * len(HELD_OUT_SEEDS) * len(casts))
-    yield lower_is_better(
-        "gaze_cpu_two_minutes", spent[ours] * share, spent[plain] * share, "CPU s, with decoding"
-    )
+        # Only CPU time is taken here, so two videos can be made and read at once.
+        with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+            totals = sum(pool.map(_trial, cast, HELD_OUT_SEEDS), np.zeros((len(METHODS), 4)))
+        spent += totals[:, 3]
+        for method, (right, claimed, wanted, _) in zip(METHODS, totals.astype(int), strict=True):
+            tell(f"Gaze, {name} face, {method}: {right} of {wanted} found, {claimed - right} false")
+        right, claimed, wanted, _ = totals[0].tolist()
+        yield higher_is_better(f"gaze_f1_{name}_face", 2 * right / (claimed + wanted), 0.9, "F1, synthetic")
+    our_cpu, plain_cpu = (spent * 120 / (SECONDS * len(HELD_OUT_SEEDS) * len(casts))).tolist()
+    yield lower_is_better("gaze_cpu_two_minutes", our_cpu, plain_cpu, "CPU s, with decoding")
+
+
+def _trial(portrait: Portrait, seed: int) -> np.ndarray:
+    """For each method: the events that it got right, claimed and should have found, and its CPU time."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        scripted = scripted_video.write(path := Path(folder, "scripted.webm"), portrait, seed, SECONDS)
+        for method in METHODS.values():
+            start = time.process_time()
+            found = method(path).events
+            rows.append([matches(found, scripted), len(found), len(scripted), time.process_time() - start])
+    return np.array(rows)

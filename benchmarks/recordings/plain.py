@@ -1,24 +1,30 @@
 """The baseline: faster-whisper as it comes, prompted with fillers on pieces cut at Silero's pauses.
 
-It has our converted model, and decodes greedily, as we do. `python -m benchmarks.recordings.plain FILE` also
-finds gaze events the plain way.
+It has our converted model, and decodes greedily, as we do. Gaze is read as MediaPipe reads it, with our
+networks, picture conversion and rule for events. `python -m benchmarks.recordings.plain FILE` does both.
 """
 
 import os
 import sys
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from engine.recordings import whisper_files
-from engine.recordings.results import Span, Speech
+from engine.recordings.gaze import events, faces
+from engine.recordings.gaze.networks import Networks, Square
+from engine.recordings.gaze.tracking import as_shown
+from engine.recordings.results import Gaze, Span, Speech
 from engine.recordings.words import Word
 
 RATE = 16_000
 PROMPT = "Um, so, uh, I was, um, thinking that, uh, we could, er, try it. Hmm, ah, well."
 LONGEST_PIECE = 20
+READINGS_A_SECOND = 10
 
 
 def listen(path: Path) -> Speech:
@@ -55,7 +61,29 @@ def listen(path: Path) -> Speech:
     return Speech(tuple(words), Span(spoken[0].start, spoken[-1].end), pauses)
 
 
-if __name__ == "__main__":
-    from benchmarks.recordings.gaze import plain
+def frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
+    with av.open(path) as container:
+        container.streams.video[0].codec_context.thread_count = 1
+        yield from ((frame.time or 0, frame) for frame in container.decode(video=0))
 
-    print(len(listen(Path(sys.argv[1])).words), len(plain(Path(sys.argv[1])).events))
+
+def watch(path: Path) -> Gaze:
+    """Mesh and both irises at a fixed rate. The detector runs only when the mesh has lost the face."""
+    networks, converter, times, readings = Networks(), VideoReformatter(), [0.0], []
+    mesh = None
+    for seconds, frame in frames(path):
+        if seconds >= times[-1] - events.ROUNDING:
+            picture = as_shown(frame, converter)
+            mesh = networks.mesh(picture, mesh.square) if mesh else None
+            if not mesh:
+                found = networks.detect(picture, Square(complex(*picture.size) / 2, max(picture.size)))
+                mesh = networks.mesh(picture, found[0]) if found else None
+            readings.append(faces.measure(networks, picture, mesh)[0] if mesh else faces.NOTHING)
+            times.append(len(readings) / READINGS_A_SECOND)
+    if all(reading is faces.NOTHING for reading in readings):
+        return Gaze.unmeasured("No face was found.")
+    return Gaze(events.find_events(np.array(times), np.array(readings)))
+
+
+if __name__ == "__main__":
+    print(len(listen(Path(sys.argv[1])).words), len(watch(Path(sys.argv[1])).events))

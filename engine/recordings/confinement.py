@@ -29,7 +29,7 @@ _ENVIRONMENT = {
     # Each idle thread and allocation arena would count against the cap.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_ARENA_MAX": "1",
 }
 _ROOT = str(Path(__file__).resolve().parents[2])
 _START = f"import sys; sys.path.append({_ROOT!r}); from {__name__} import serve; serve()"

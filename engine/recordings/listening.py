@@ -14,7 +14,8 @@ from engine.recordings.results import Span, Speech
 from engine.recordings.sound import TICKS_A_SECOND, Sound
 from engine.recordings.words import Word
 
-BATCH = 4
+# A step of the decoder costs much the same for one piece as for many, but each piece takes some 25 MB.
+BATCH = 5
 # In decibels. Below it, quiet syllables sink into the background and would count as pauses.
 LEAST_SIGNAL_TO_NOISE = 8
 _LEAST_CONFIDENCE, _FAIR_CONFIDENCE = 0.15, 0.65
@@ -43,7 +44,7 @@ def _speech(sound: Sound, model: Path, progress: Callable[[float], None]) -> Spe
     while batch := list(islice(waiting, BATCH)):
         words += recogniser.hear(batch)
         progress(0.1 + 0.9 * batch[-1].ticks[-1] / sound.ticks)
-    reason = _doubt(words, recogniser.english)
+    reason = _doubt(words, recogniser)
     spoken = [Span(*(tick / TICKS_A_SECOND for tick in run)) for run in voicing.runs(voiced.speaking)]
     if not reason:
         # A cough or a door, before the first word or after the last, is not part of the answer.
@@ -60,10 +61,10 @@ def _speech(sound: Sound, model: Path, progress: Callable[[float], None]) -> Spe
     )
 
 
-def _doubt(words: list[Word], english: list[float]) -> str:
+def _doubt(words: list[Word], recogniser: Recogniser) -> str:
     """Why the words are not to be believed. Whisper writes something down for any sound."""
     scores = [word.confidence or 0 for word in words if not word.is_filler]
     if not scores or fmean(scores) < _LEAST_CONFIDENCE:
         return NOT_RECOGNISED
     # Either sign alone would also turn away English in a strong accent.
-    return NOT_ENGLISH if fmean(english) < _LEAST_ENGLISH and fmean(scores) < _FAIR_CONFIDENCE else ""
+    return NOT_ENGLISH if fmean(scores) < _FAIR_CONFIDENCE and recogniser.english() < _LEAST_ENGLISH else ""

@@ -5,9 +5,11 @@ and then repeats itself or stops early. A piece whose words do not fit its sound
 in halves, under each prompt in turn.
 """
 
+import ctypes
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from ctranslate2 import StorageView
@@ -31,6 +33,12 @@ _SHORTEST_TO_HALVE = 300
 _PIECES_FOR_LANGUAGE = 4
 
 
+def _give_back_memory() -> None:
+    """glibc keeps freed blocks, and the next batch's seldom fit them, so memory would creep up."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 class Recogniser:
     def __init__(self, folder: Path) -> None:
         self.model = Whisper(str(folder), compute_type="int8", intra_threads=1)
@@ -40,8 +48,12 @@ class Recogniser:
         # The last resort is no prompt, which loses the fillers.
         self.prompts = [*(self._ids(f"<|startofprev|>{prompt}") for prompt in PROMPTS), []]
         self.untimed, self.end = self._ids("<|notimestamps|><|endoftext|>")
-        # For each of the first pieces, the chance that it is English.
-        self.english: list[float] = []
+        self._opening: list[np.ndarray] = []
+
+    def english(self) -> float:
+        """The chance that the first pieces heard are English."""
+        languages = self.model.detect_language(StorageView.from_array(np.stack(self._opening)))
+        return fmean(dict(each)["<|en|>"] for each in languages)
 
     def hear(self, pieces: Sequence[Piece]) -> list[Word]:
         readings = self._read(pieces, self.prompts[0])
@@ -73,10 +85,9 @@ class Recogniser:
     def _read(self, pieces: Sequence[Piece], prompt: list[int]) -> list[Reading]:
         """Decoded together, which shares the cost of reading the weights for each token."""
         encoded = np.concatenate([self._encode(piece) for piece in pieces])
-        if len(self.english) < _PIECES_FOR_LANGUAGE:
-            languages = self.model.detect_language(StorageView.from_array(encoded))
-            self.english += [dict(each)["<|en|>"] for each in languages]
+        self._opening += list(encoded[: _PIECES_FOR_LANGUAGE - len(self._opening)].copy())
         most = 20 + int(10 * max(piece.seconds_of_speech for piece in pieces))
+        _give_back_memory()
         results = self.model.generate(
             StorageView.from_array(encoded),
             [[*prompt, *self.start, self.untimed]] * len(pieces),

@@ -22,4 +22,4 @@ def watch(file: IO[bytes], progress: Callable[[float], None], format: str, durat
             if frame.pts is not None:
                 tracker.add(seconds := frame.time - origin, frame)
                 progress(seconds / duration)
-    return asdict(tracker.finish())
+    return asdict(tracker.finish(duration))

@@ -1,11 +1,12 @@
 """Find the faces in a picture, follow one, and read where it looks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from engine.recordings.gaze.likeness import Likeness
 from engine.recordings.gaze.networks import EYE_MARGIN, Mesh, Networks, Square
 
 # The mesh leans towards the square that it is given, so it is fitted again until the two agree.
@@ -28,6 +29,8 @@ DEGREES_ACROSS, DEGREES_DOWN = 195, 360
 ONE_EYE_DEGREES = 30
 # An eye is still while it stays this close: degrees across and down, and the gap between its lids.
 STILL = np.array([5.0, 4.5, 0.05])
+# One reading that erred would become an event if it were carried along, so a look is read again first.
+TRUSTED_FITS = 2
 
 
 class Reading(NamedTuple):
@@ -44,14 +47,36 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Sighting:
-    """`eyes` are what each eye showed when both were last read, if both are in view."""
+    """`eyes` are what each eye showed when both were last read, if both are in view.
+
+    `place` is where the patch of `likeness` is now. `reading` is the mean of so many `fits`.
+    """
 
     mesh: Mesh
     reading: Reading
     eyes: np.ndarray | None
+    likeness: Likeness
+    place: Square
+    fits: int = 1
+
+    def averaged(self, alike: "Sighting") -> "Sighting":
+        """With an earlier sighting of the same look, which evens out the networks' own jitter."""
+        mean = np.average([self.reading, alike.reading], axis=0, weights=[1, alike.fits])
+        return replace(self, reading=Reading(*mean), fits=min(alike.fits + 1, TRUSTED_FITS))
 
 
 NOTHING = Reading(*[np.nan] * len(Reading._fields))
+
+
+def unchanged(picture: Image.Image, near: Sighting) -> Sighting | None:
+    """`near`, carried along, if the face has only shifted, tilted or changed size since it was read."""
+    place = near.likeness.find(picture, near.place)
+    if place is None:
+        return None
+    turn, was = place.across / near.place.across, near.reading
+    mesh = Mesh(place.centre + (near.mesh.points - near.place.centre) * turn, near.mesh.depths * abs(turn))
+    reading = was._replace(size=was.size + np.log(abs(turn)), eye_pixels=was.eye_pixels * abs(turn))
+    return replace(near, mesh=mesh, reading=reading, place=place)
 
 
 def follow(networks: Networks, picture: Image.Image, square: Square, check: bool = False) -> Mesh | None:
@@ -105,7 +130,15 @@ def _views(width: int, height: int) -> list[Square]:
 
 
 def read(networks: Networks, picture: Image.Image, mesh: Mesh, near: Sighting | None = None) -> Sighting:
-    """Eyes move together: while one is as it was in `near`, the other is not read again."""
+    reading, eyes = measure(networks, picture, mesh, near.eyes if near else None)
+    likeness = Likeness(picture, mesh)
+    return Sighting(mesh, reading, eyes, likeness, likeness.place)
+
+
+def measure(
+    networks: Networks, picture: Image.Image, mesh: Mesh, eyes: np.ndarray | None = None
+) -> tuple[Reading, np.ndarray | None]:
+    """Eyes move together: while one is as it was in `eyes`, the other is not read again."""
     # In the face's own upright, so that a tilted head or camera does not mix the two directions.
     level = mesh.square.across / mesh.square.side
     upright = mesh.points / level
@@ -121,12 +154,12 @@ def read(networks: Networks, picture: Image.Image, mesh: Mesh, near: Sighting | 
     if abs(head_x) > ONE_EYE_DEGREES:
         eyes, both = None, _eye(networks, picture, mesh, int(head_x < 0), width)
     else:
-        first, eyes = _eye(networks, picture, mesh, 0, width), near.eyes if near else None
+        first = _eye(networks, picture, mesh, 0, width)
         if eyes is None or np.any(np.abs(first - eyes[0])[:3] > STILL):
             eyes = np.array([first, _eye(networks, picture, mesh, 1, width)])
         both = (first + eyes[1]) / 2
     x, y, openness, pixels = both
-    return Sighting(mesh, Reading(head_x, head_y, x, y, np.log(size), openness, pixels), eyes)
+    return Reading(head_x, head_y, x, y, np.log(size), openness, pixels), eyes
 
 
 def _eye(networks: Networks, picture: Image.Image, mesh: Mesh, side: int, width: complex) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Takes a recording's frames one at a time, and reads as few of them as the rule for events allows.
 
 A run of 0.3 s cannot fall between two readings 0.3 s apart. So frames are read at that pace, and those in
-between only where two readings differ, by halving, to find when the change came.
+between only where two readings differ, by halving, to find when the change came. The networks run only on
+a face that is unlike its neighbours.
 """
 
 from array import array
@@ -33,12 +34,14 @@ COUNT_FACES_SECONDS = 2.5
 BACKGROUND = 0.5
 MOST_CROWDED = 0.25
 LEAST_FOUND = 0.5
+# A picture that stands for longer has frozen or ended, and shows nothing of the speaker after that.
+LONGEST_HOLD_SECONDS = 2.0
 LEAST_FACE_SECONDS = 1.0
 
 NO_FRAMES = "The picture has no frames."
 NO_FACE = "No face was found in the picture."
 SEVERAL_FACES = "Several faces are in the picture, so the speaker's cannot be told from the others."
-SELDOM = "A face was found in only {:.0%} of the picture's time. Gaze needs {:.0%}."
+SELDOM = "A face was found in only {:.0%} of the recording. Gaze needs {:.0%}."
 BRIEF = (
     f"A face was in view for less than {LEAST_FACE_SECONDS:g} s, too short to tell where it usually looks."
 )
@@ -76,7 +79,7 @@ class Tracker:
         """`frame` is as decoded: any size, pixel format and rotation."""
         if not self._stride:
             self._stride = [_Frame(seconds, frame)]
-            self._read(self._stride[0], None)
+            self._read(self._stride[0])
             return
         largeness = np.clip(frame.width * frame.height / FULL_RATE_PIXELS, 1, 8)
         if seconds - self._stride[-1].seconds < CLOSEST_FRAMES_SECONDS * largeness:
@@ -85,7 +88,8 @@ class Tracker:
             self._end_stride()
         self._stride.append(_Frame(seconds, frame))
 
-    def finish(self) -> Gaze:
+    def finish(self, duration: float = 0) -> Gaze:
+        """`duration` is the recording's, which may go on without its picture."""
         if not self._stride:
             return Gaze.unmeasured(NO_FRAMES)
         self._end_stride()
@@ -93,6 +97,7 @@ class Tracker:
         times = np.append(self._times, last.seconds)
         readings = np.append(self._readings, last.reading).reshape(len(times), -1)
         edges = np.append(times, times[-1] + (np.median(np.diff(times)) if self._times else FINEST_SECONDS))
+        edges, readings = _with_gaps(edges, readings, duration)
         seen = ~np.isnan(readings[:, 0])
         found = float(np.average(seen, weights=np.diff(edges)))
         crowded = self._crowded / max(self._counts, 1)
@@ -107,7 +112,7 @@ class Tracker:
         frames = self._stride
         if len(frames) < 2:
             return
-        self._read(frames[-1], frames[0].face)
+        self._read(frames[-1], frames[0])
         if frames[-1].face:
             self._recent.append(frames[-1].reading)
         if len(self._recent) == RECENT_READINGS:
@@ -129,13 +134,27 @@ class Tracker:
             and last.seconds - first.seconds > FINEST_SECONDS
             and _differ(first.face, last.face, self._limits)
         ):
-            self._read(frames[middle], first.face or last.face)
+            self._read(frames[middle], first, last)
             self._refine(frames[: middle + 1])
             self._refine(frames[middle:])
 
-    def _read(self, frame: _Frame, near: Sighting | None) -> None:
-        picture, mesh = self._picture(frame.source), None
+    def _read(self, frame: _Frame, *neighbours: _Frame) -> None:
+        picture = as_shown(frame.source, self._converter)
+        known = [each.face for each in neighbours if each.face]
         due = frame.seconds - self._counted_at >= COUNT_FACES_SECONDS
+        alike = next(filter(None, (faces.unchanged(picture, face) for face in known)), None)
+        between = len(neighbours) > 1
+        if alike and (between or (alike.fits >= faces.TRUSTED_FITS and not due)):
+            frame.face = alike
+        else:
+            fresh = self._sight(frame, picture, alike or next(iter(known), None), due)
+            frame.face = fresh.averaged(alike) if fresh and alike else fresh
+        frame.read = True
+
+    def _sight(
+        self, frame: _Frame, picture: Image.Image, near: Sighting | None, due: bool
+    ) -> Sighting | None:
+        mesh = None
         if near:
             mesh = faces.follow(self._networks, picture, near.mesh.square, check=due)
         if due or not mesh:
@@ -147,14 +166,27 @@ class Tracker:
                 self._counted_at = frame.seconds
                 self._counts += 1
                 self._crowded += len(found) > 1
-        frame.read, frame.face = True, faces.read(self._networks, picture, mesh, near) if mesh else None
+        return faces.read(self._networks, picture, mesh, near) if mesh else None
 
-    def _picture(self, frame: VideoFrame) -> Image.Image:
-        shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
-        size = (max(round(frame.width * shrink), 1), max(round(frame.height * shrink), 1))
-        plane = self._converter.reformat(frame, *size, format="rgb0", interpolation="AREA").planes[0]
-        picture = Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
-        return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
+
+def as_shown(frame: VideoFrame, converter: VideoReformatter) -> Image.Image:
+    shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
+    size = (max(round(frame.width * shrink), 1), max(round(frame.height * shrink), 1))
+    plane = converter.reformat(frame, *size, format="rgb0", interpolation="AREA").planes[0]
+    picture = Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
+    return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
+
+
+def _with_gaps(edges: np.ndarray, readings: np.ndarray, duration: float) -> tuple[np.ndarray, np.ndarray]:
+    """Add rows with no face for the time before a camera starts, while it freezes and after it stops."""
+    frozen = np.flatnonzero(np.diff(edges) > LONGEST_HOLD_SECONDS)
+    edges = np.insert(edges, frozen + 1, edges[frozen] + FINEST_SECONDS)
+    readings = np.insert(readings, frozen + 1, NOTHING, axis=0)
+    if edges[0] > LONGEST_HOLD_SECONDS:
+        edges, readings = np.append(0, edges), np.vstack([NOTHING, readings])
+    if duration - edges[-1] > LONGEST_HOLD_SECONDS:
+        edges, readings = np.append(edges, duration), np.vstack([readings, NOTHING])
+    return edges, readings
 
 
 def _differ(one: Sighting | None, other: Sighting | None, limits: np.ndarray) -> bool:

@@ -19,11 +19,11 @@ def filmed(moves, times, size=SIZE):
     return pictures(FACE, moves, times, size, scale=0.6)
 
 
-def watched(timed):
+def watched(timed, duration=0):
     tracker = tracking.Tracker()
     for seconds, picture in timed:
         tracker.add(seconds, av.VideoFrame.from_image(picture))
-    return tracker.finish()
+    return tracker.finish(duration)
 
 
 def assert_found(gaze, moves):
@@ -97,11 +97,39 @@ def test_a_phones_upright_video_is_read_as_it_is_shown(rotation):
     assert_found(tracker.finish(), GLANCE)
 
 
-def test_a_steady_speaker_is_read_only_every_three_tenths_of_a_second(monkeypatch):
-    calls, read, picture = [], faces.read, room((130, 160))
+def webcam(timed):
+    """With a sensor's noise, and an exposure that hunts."""
+    chance = np.random.default_rng(0)
+    for seconds, picture in timed:
+        pixels = np.asarray(picture) * (0.8 + 0.04 * np.sin(3 * seconds))
+        pixels += chance.normal(0, 2, (*pixels.shape[:2], 1))
+        yield seconds, Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+
+
+def test_a_speaker_who_only_sways_and_talks_is_seldom_read_again(monkeypatch):
+    calls, read = [], faces.read
     monkeypatch.setattr(faces, "read", lambda *given: calls.append(1) or read(*given))
-    gaze = watched((n / 30, picture) for n in range(91))
-    assert (len(calls), gaze.events, gaze.reasons) == (11, (), {})
+    gaze = watched(webcam(filmed([], np.arange(0, 4.5, 0.3))))
+    assert (gaze.events, gaze.reasons) == ((), {})
+    assert len(calls) <= 5
+
+
+@pytest.mark.parametrize(
+    "move",
+    [Move("eyes_x", 1, 1.6, 0.13), Move("head_x", 1, 1.6, 20), Move("zoom", 1, 1.6, -0.13, ramp=0.3)],
+    ids=lambda move: move.kind,
+)
+def test_a_small_move_is_not_lost_in_a_webcams_noise(move):
+    assert_found(watched(webcam(filmed([move], np.arange(0, 3, 0.1)))), [move])
+
+
+@pytest.mark.parametrize(
+    "times", [(0, 1, 2), (7, 8, 9), (0, 0.5, 1, 9)], ids=["stops", "starts late", "freezes"]
+)
+def test_a_camera_that_is_mostly_off_gives_no_count(times):
+    gaze = watched([(seconds, room((130, 160))) for seconds in times], duration=10)
+    assert set(gaze.reasons) == set(GAZE_FEATURES)
+    assert gaze.quality["face_found"] < 0.5
 
 
 @pytest.mark.parametrize(
