@@ -80,7 +80,7 @@ def _why_undefined(gold: np.ndarray) -> str:
         return "Every gold text has the same answer."
     if (second := np.sort(counts)[-2]) < MIN_PER_ANSWER:
         return (
-            f"The gold set is too small to tell: it needs {MIN_PER_ANSWER} texts each of two answers, "
+            f"The gold set is too small to tell: it needs {MIN_PER_ANSWER} items each of two answers, "
             f"and its second commonest answer has {second}."
         )
     return ""

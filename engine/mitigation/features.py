@@ -50,7 +50,7 @@ def describe(columns: Columns) -> tuple[list[Feature], list[str]]:
         f"Not used as features, {why}: {listed(names)}."
         for why, names in (
             ("being identifiers", identifiers),
-            ("as values never vary or seldom repeat", useless),
+            ("as values are missing, never vary or seldom repeat", useless),
         )
         if names
     ]

@@ -21,6 +21,7 @@ from engine.formats.copies import Likeness, by_column, likeness, sampled
 from engine.formats.spelling import fold
 from engine.groups.gaps import FEWEST_ROWS
 from engine.language.rewriting import Rewrite
+from engine.learning import MIN_PER_ANSWER
 from engine.mitigation.features import Feature, describe, encode
 from engine.mitigation.problem import TEST_SHARE
 from retraining.assembly.counts import IN_GOLD
@@ -105,7 +106,7 @@ def _reserve_gold(pool: Pool) -> None:
     sizes = Counter(group for member in everyone for group in member.groups.items())
     smallest = min((n for n in sizes.values() if n * TEST_SHARE >= FEWEST_ROWS), default=len(everyone))
     lacking = len(everyone) * min(TEST_SHARE, ENOUGH_IN_A_GROUP / smallest) - len(gold)
-    share = min(TEST_SHARE, lacking / len(_members(fresh)))
+    share = max(min(TEST_SHARE, lacking / len(_members(fresh))), _share_to_score(gold, _members(fresh)))
 
     def stratum(family: Family) -> tuple[Any, ...]:
         return family.speaker.answer, sorted(family.speaker.groups.items()), digest(["gold", family.name])
@@ -116,6 +117,18 @@ def _reserve_gold(pool: Pool) -> None:
         if due >= len(family.members) / 2:
             due -= len(family.members)
             family.reserve(Purpose.GOLD)
+
+
+def _share_to_score(gold: list[Member], fresh: list[Member]) -> float:
+    """What gives gold enough of two answers to score a model, if that leaves half to train on."""
+    have, spare = (Counter(member.answer for member in members) for members in (gold, fresh))
+    # The tenth keeps a share that is exactly enough from being rounded down.
+    shares = sorted(
+        0 if have[answer] >= MIN_PER_ANSWER else (MIN_PER_ANSWER + 0.1 - have[answer]) / spare[answer]
+        for answer in have | spare
+        if spare[answer] or have[answer] >= MIN_PER_ANSWER
+    )
+    return shares[1] if len(shares) > 1 and shares[1] <= 0.5 else 0
 
 
 def training_rows(pool: Pool, held: HoldOut) -> Training:

@@ -40,6 +40,14 @@ def test_gold_takes_three_tenths_of_every_group_and_level_and_nothing_is_masked(
     assert not question.suites.exists() and not steps.lacking(question)
 
 
+@pytest.mark.parametrize(("count", "gold"), [(66, 30), (54, 16)])
+def test_a_small_project_gives_up_to_half_for_a_gold_set_that_can_score(cast, count, gold):
+    question, (rows, _, groups) = cast.ask("Poise", "ordered", list(ORDER), flagged=[2]), table(count)
+    add_rows(cast, question, rows, [ORDER[n % 3] for n in range(count)], groups)
+    answers = frozen(cast, question).gold.record["answers"]
+    assert sum(answers) == gold and (sorted(answers)[-2] >= 10) == (count == 66)
+
+
 def test_rows_with_the_same_features_stay_on_one_side_and_gold_grows_only_by_fresh_rows(cast):
     question = rated_question(cast, 100)
     add_rows(cast, question, *table(100), prefix="twin")
