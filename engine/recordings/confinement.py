@@ -8,6 +8,7 @@ import logging
 import os
 import resource
 import selectors
+import signal
 import subprocess
 import sys
 import tempfile
@@ -95,8 +96,9 @@ def run(
 def _failure(status: int, log: IO[bytes]) -> Exception:
     log.seek(max(log.seek(0, os.SEEK_END) - 4000, 0))
     said = log.read().decode(errors="replace")
-    if status >= 0:
-        return RuntimeError(f"The process that reads recordings failed: {said}")
+    # Being told to stop, as at a shutdown, is no fault of the file's.
+    if status >= 0 or -status in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        return RuntimeError(f"The process that reads recordings failed with status {status}: {said}")
     logger.warning("The process that reads recordings ended on signal %d: %s", -status, said)
     return BadInput("The decoder stopped: the file is damaged, or needs more memory or time than is allowed.")
 

@@ -1,6 +1,7 @@
 """What a decoder might do in a confined child."""
 
 import os
+import signal
 import time
 
 
@@ -15,6 +16,10 @@ def hoard(file, progress):
 
 def crash(file, progress):
     os.abort()
+
+
+def shut_down(file, progress):
+    signal.raise_signal(signal.SIGTERM)
 
 
 def chatter(file, progress):

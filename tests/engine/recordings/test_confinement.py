@@ -43,6 +43,11 @@ def test_a_crash_is_a_refusal_and_stops_the_other_child(run):
         run("hang", "crash")
 
 
+def test_a_shutdown_is_not_blamed_on_the_file(run):
+    with pytest.raises(RuntimeError, match="status -15"):
+        run("shut_down")
+
+
 def test_raising_from_progress_cancels(run):
     def cancel(share):
         raise InterruptedError(share)
