@@ -11,7 +11,7 @@ from evenhand.cli import HELP
 from evenhand.demo import texts
 
 # The benchmark times these on its workspaces.
-ELSEWHERE = {"serve", "demo", "backup", "restore", "verify", "ready", "recover"}
+ELSEWHERE = {"serve", "demo", "backup", "restore", "verify", "ready"}
 
 
 def flag_nothing(sentences: Sequence[str]) -> list[float]:

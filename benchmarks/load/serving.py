@@ -39,8 +39,7 @@ def measure(filled: Filled, import_rows: int, *, dataset: int | None = None) -> 
         predicting, more_failed = pages.time_all(url, plan, list(filter(pages.predicts, plan["visits"])))
         timed, found["page_errors"] = timed + predicting, failed + more_failed
         found["slowest_page"] = max(each.milliseconds for each in timed if each.is_page)
-        for line in ("ready", "recover admin@demo.invalid"):
-            found[line.split()[0]] = site.command(*line.split()).seconds
+        found["ready"] = site.command("ready").seconds
         if dataset:
             found |= crowd.at_once(site, url, plan, dataset=dataset, rows=import_rows)
         else:
