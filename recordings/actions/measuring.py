@@ -77,6 +77,9 @@ def correct(recording: Recording, transcript: str, *, seen: int | None = None, a
 
 def sweep() -> None:
     """Freeze a gold set again once its recordings' features have changed, as after a ruling."""
+    # SQLite would begin the join below from every item of every open batch.
+    if not Extraction.objects.filter(recording__item__purpose=Purpose.GOLD).exists():
+        return
     asked = "recording__item__batches__gates__"
     of_gold = Extraction.objects.filter(
         recording__item__purpose=Purpose.GOLD, **{f"{asked}state": Gate.State.OPEN}
