@@ -3,28 +3,32 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from django.db.models import Case, Count, Max, OuterRef, Subquery, Sum, When
-from django.db.models.functions import Coalesce
+from django.db import connection
+from django.db.models import Count, Max, OuterRef, Subquery, Sum
 
 from annotation.models import Batch, Carry, Rater, Slot, Tally, Turn
-from annotation.queries.plans import unfinished
 
 
 def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
     """Of each batch's labels `needed`, how many were `given`, `skipped`, or `unfilled` when it was closed."""
-    slots = Slot.objects.filter(batch=OuterRef("pk"))
-    closed = slots.exclude(gap=Slot.Gap.NONE).filter(gap=Slot.Gap.CLOSED).values("batch")
-    # Once a batch has ended, every slot that is not in a tally was closed.
-    counted = Coalesce(Subquery(closed.annotate(n=Count("*")).values("n")), 0)
-    rows = Batch.objects.filter(pk__in=batches).values_list(
-        "pk", "needed", Case(When(unfinished(), then=counted))
-    )
-    tallies = Tally.objects.filter(batch__in=batches).values_list("batch")
-    sums = {pk: done for pk, *done in tallies.annotate(Sum("given"), Sum("skipped"))}
+    if not batches:
+        return {}
+    # As SQL, which the ORM takes longer to build than to run. See `plans.unfinished` for the ordering.
+    sql = f"""
+        SELECT b.id, b.needed, COALESCE(SUM(t.given), 0), COALESCE(SUM(t.skipped), 0), CASE WHEN (
+            SELECT position FROM annotation_slot WHERE batch_id = b.id AND NOT done ORDER BY position LIMIT 1
+        ) IS NOT NULL THEN (
+            SELECT COUNT(*) FROM annotation_slot
+            WHERE batch_id = b.id AND NOT (gap = 0) AND gap = {Slot.Gap.CLOSED.value}
+        ) END FROM annotation_batch b LEFT JOIN annotation_tally t ON t.batch_id = b.id
+        WHERE b.id IN ({", ".join(["%s"] * len(batches))}) GROUP BY b.id"""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, list(batches))
+        rows = cursor.fetchall()
     found = {}
-    for pk, needed, unfilled in rows:
-        given, skipped = sums.get(pk, (0, 0))
-        unfilled = needed - given - skipped if unfilled is None else unfilled
+    for pk, needed, given, skipped, closed in rows:
+        # Once a batch has ended, every slot that is not in a tally was closed.
+        unfilled = needed - given - skipped if closed is None else closed
         found[pk] = {"needed": needed, "given": given, "skipped": skipped, "unfilled": unfilled}
     return found
 
