@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -81,15 +81,19 @@ class Site:
             tell(f"The server logged an error: {log[-3000:]}")
 
 
+def _megabytes(pid: int) -> dict[str, float]:
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return {name: int(status[key].split()[0]) / 1024 for name, key in (("now", "VmRSS"), ("peak", "VmHWM"))}
+
+
 def web_megabytes(url: str) -> dict[str, float]:
     """The resident memory of the process that answers requests, now and at its peak. It needs Linux."""
     port = f"--port\0{url.rpartition(':')[2]}\0".encode()
-    for pid in reversed(family_of(os.getpid())):
-        folder = Path(f"/proc/{pid}")
-        if folder.exists() and b"granian" in (line := (folder / "cmdline").read_bytes()) and port in line:
-            status = dict(line.split(":", 1) for line in (folder / "status").read_text().splitlines())
-            names = {"now": "VmRSS", "peak": "VmHWM"}
-            return {name: int(status[key].split()[0]) / 1024 for name, key in names.items()}
+    for pid in family_of(os.getpid()):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if b"granian" in (line := Path(f"/proc/{pid}/cmdline").read_bytes()) and port in line:
+                # The server's first process only watches over the one that runs Evenhand.
+                return max(map(_megabytes, family_of(pid)), key=lambda found: found["now"])
     raise RuntimeError("The benchmark could not find the web process.")
 
 
