@@ -9,6 +9,7 @@ from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
 from catalog.models import Question
 from engine.recordings.limits import MAX_BYTES
+from engine.recordings.results import DOUBTFUL_BELOW
 from recordings.actions import assessing
 from recordings.feedback import figure
 from recordings.forms import AssessForm
@@ -41,8 +42,10 @@ def assessment(request: Request, pk: int) -> HttpResponse:
     shown = load(request, Assessment, pk, Permission.STEER)
     features = (shown.result or {}).get("features", [])
     reach = max([abs(each["contribution"] or 0) for each in features], default=0) or 1
+    heard = (shown.result or {}).get("recognition_confidence")
     context = {
         "assessment": shown,
+        "doubtful": heard is not None and heard < DOUBTFUL_BELOW,
         "question": shown.question,
         "job": shown.job,
         "result": shown.result,
