@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from accounts.errors import Refused
-from engine.errors import BadInput
+from engine.errors import BadInput, ModelUnavailable
 from jobs.actions import send_after_commit
 from jobs.models import Job, Pulse
 from jobs.run import Run, Superseded, logged
@@ -45,7 +45,7 @@ def perform(run: Run) -> None:
         import_string(run.job.handler)(run, **run.job.arguments)
     except Superseded:
         pass
-    except (Refused, BadInput) as refusal:
+    except (Refused, BadInput, ModelUnavailable) as refusal:
         run.fail(str(refusal))
     except Exception as error:
         logger.exception("Job %s failed", run.job.pk)

@@ -20,6 +20,7 @@ from catalog.erased import is_erased
 from catalog.groups import MOST_GROUPINGS
 from catalog.models import Grouping, Purpose, Question
 from engine.formats import MAX_NAME, fold
+from engine.formats.rows import written
 from engine.formats.spelling import check, listed
 
 Source = Grouping.Source
@@ -185,7 +186,7 @@ def _in_words(grouping: Grouping) -> str:
     """Without the old values, which can be rare enough to name someone, and which a log cannot erase."""
     parts = [
         "in use" if grouping.used else "not in use",
-        grouping.bins and f"cut at {', '.join(f'{cut:g}' for cut in grouping.bins)}",
+        grouping.bins and f"cut at {', '.join(map(written, grouping.bins))}",
         grouping.merges and f"{len(grouping.merges)} values renamed or merged",
         grouping.others and f"the rest as {grouping.others}",
     ]

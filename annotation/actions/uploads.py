@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.template.defaultfilters import pluralize
@@ -53,9 +54,31 @@ class _Placed:
     barred: Counter[str] = field(default_factory=Counter)
 
 
-def upload(
+def upload(question: Question, sheet: Sheet, *, purpose: str, actor: User, **options: Any) -> Uploaded:
+    """Add a file's texts or table rows. `options` are those of `admit`."""
+    require(actor, Permission.ADMINISTER, question.project)
+    if sheet.recordings:
+        raise BadInput("This export is of recordings, which it does not hold. Restore a backup to move them.")
+    if any(not entry.text and entry.values is None for entry in sheet.items):
+        raise BadInput(
+            "The file has no column of texts. Say which column holds them, or name it `text`. "
+            "For table rows, say which columns are features."
+        )
+    drafts = [draft_item(entry, _stricter(entry.purpose, purpose)) for entry in sheet.items]
+    with making_way(len(drafts) + len(sheet.votes)), transaction.atomic():
+        locked(question.project)
+        admitting.keep_groups_from_features(question.project, sheet.groups, sheet.features)
+        result = admit(question, sheet, drafts, purpose=purpose, actor=actor, **options)
+        if not result.gates and not result.items:
+            reason = batches.IN_A_SHUT_BATCH if result.skipped[batches.IN_A_SHUT_BATCH] else ALREADY_HERE
+            raise Refused(f"Nothing was added: the file's rows {reason}.")
+    return result
+
+
+def admit(
     question: Question,
     sheet: Sheet,
+    drafts: Sequence[Draft],
     *,
     name: str,
     purpose: str,
@@ -66,96 +89,80 @@ def upload(
     queue: bool = True,
     actor: User,
 ) -> Uploaded:
-    """Add a file's texts to new batches, or to the batch `into`.
+    """Add items, with the sheet's labels, to new batches or to the batch `into`. Lock the project first.
 
-    Labelled texts go straight to the gate, and the others to `raters` linguists each, who answer the
+    Labelled items go straight to the gate, and the others to `raters` linguists each, who answer the
     questions in `also` in the same reading. Without `queue` those wait until a batch is built from them.
 
-    Evidence only accumulates: a text that has been asked about stays in its batch, which another rater's
+    Evidence only accumulates: an item that has been asked about stays in its batch, which another rater's
     labels may join while it is shut. So leaving rows out of a file and uploading it again opens nothing.
     """
-    project = question.project
-    require(actor, Permission.ADMINISTER, project)
-    questions = batches.asked_together(question, also)
-    if sheet.recordings:
-        raise BadInput("This export is of recordings, which it does not hold. Restore a backup to move them.")
-    if any(not entry.text and entry.values is None for entry in sheet.items):
-        raise BadInput(
-            "The file has no column of texts. Say which column holds them, or name it `text`. "
-            "For table rows, say which columns are features."
-        )
+    project, questions = question.project, batches.asked_together(question, also)
     if not queue and (purpose != Purpose.TRAINING or into or also):
-        raise Refused("Only training texts can be kept for later. Choose their questions with each batch.")
+        raise Refused("Only training items can be kept for later. Choose their questions with each batch.")
     if into and (also or len(sheet.parts) > 1):
-        raise Refused("Texts that join a batch take its questions, and cannot come from several batches.")
+        raise Refused("Items that join a batch take its questions, and cannot come from several batches.")
     answers = answer_indexes(question, [*sheet.votes, *sheet.rulings])
-    drafts = [draft_item(entry, _stricter(entry.purpose, purpose)) for entry in sheet.items]
     voted = {vote.item for vote in sheet.votes}
+    admitting.refuse_other_kinds(questions, drafts)
+    growing = batches.growing(into) if into else []
+    placed = {each: _place(each, drafts) for each in questions}
+    own = placed[question]
+    wanted = {row for rows in placed.values() for row in rows.new}
+    before = project.items.count() if not queue else 0
+    ids = store_items(project, {row: drafts[row] for row in sorted({*wanted, *own.homes})}, adopt=wanted)
+    admitting.state_sources(project, sheet.sources)
+    started: list[Gate] = []
 
-    with making_way(len(drafts) + len(sheet.votes)), transaction.atomic():
-        locked(project)
-        admitting.refuse_other_kinds(questions, drafts)
-        admitting.keep_groups_from_features(project, sheet.groups, sheet.features)
-        growing = batches.growing(into) if into else []
-        placed = {each: _place(each, drafts) for each in questions}
-        own = placed[question]
-        wanted = {row for rows in placed.values() for row in rows.new}
-        before = project.items.count() if not queue else 0
-        ids = store_items(project, {row: drafts[row] for row in sorted({*wanted, *own.homes})}, adopt=wanted)
-        admitting.state_sources(project, sheet.sources)
-        started: list[Gate] = []
-
-        def start(asked: Sequence[Question], title: str, meant_for: str) -> Gate:
-            gate = into or batches.start_batch(
-                asked[0], also=asked[1:], name=title[:300], purpose=meant_for, raters=raters, actor=actor
-            )
-            started.extend(growing or gate.batch.gates.all())
-            return gate
-
-        gates: dict[tuple[str, int], Gate] = {}
-        for key, members in _labelled_parts(sheet, set(own.new)).items():
-            part = sheet.parts.get(key, Part("", ""))
-            gate = start([question], part.name or name, _stricter(part.purpose, purpose))
-            batches.add_items(gate.batch, [ids[row] for row in members])
-            gates |= {(key, row): gate for row in members}
-        for (asked, meant_for), rows in _unlabelled(placed, voted, drafts).items() if queue else ():
-            gate = start(asked, name + (" (unlabelled rows)" if voted else ""), meant_for)
-            batches.queue_items(gate.batch, [ids[row] for row in rows])
-
-        def gate_for(vote: Vote) -> Gate | None:
-            return gates.get((vote.part, vote.item)) or own.homes.get(vote.item)
-
-        labels = store_labels(
-            question,
-            [(vote, home) for vote in sheet.votes if (home := gate_for(vote))],
-            ids=ids,
-            answers=answers,
-            origin=origin,
-            known=[ids[row] for row, home in own.homes.items() if home and row in voted],
+    def start(asked: Sequence[Question], title: str, meant_for: str) -> Gate:
+        gate = into or batches.start_batch(
+            asked[0], also=asked[1:], name=title[:300], purpose=meant_for, raters=raters, actor=actor
         )
-        ruled = [(gates[r.part, r.item], r) for r in sheet.rulings if (r.part, r.item) in gates]
-        insert(Ruling, ("gate", "item", "answer"), [(g.pk, ids[r.item], answers[r.answer]) for g, r in ruled])
-        labelled, settled = Counter(label.gate for label in labels), Counter(gate.pk for gate, _ in ruled)
-        Intake.objects.bulk_create(
-            Intake(gate_id=pk, labels=labelled[pk], rulings=settled[pk]) for pk in labelled + settled
-        )
+        started.extend(growing or gate.batch.gates.all())
+        return gate
 
-        added = len(wanted) if queue else max(project.items.count() - before, len(wanted & voted))
-        gained = {label.item for label in labels}
-        result = Uploaded(noun=drafts[0].kind, items=added, labels=len(labels), skipped=own.barred)
-        result.skipped[ALREADY_HERE] += len(wanted) - added
-        result.skipped[ALREADY_HERE] += sum(ids[row] not in gained for row in own.homes if row not in wanted)
-        changed = {*started, *(home for home in own.homes.values() if home and home.pk in labelled)}
-        if not changed and not added:
-            reason = batches.IN_A_SHUT_BATCH if own.barred[batches.IN_A_SHUT_BATCH] else ALREADY_HERE
-            raise Refused(f"Nothing was added: the file's rows {reason}.")
-        result.gates = sorted(changed, key=lambda gate: gate.pk)
+    gates: dict[tuple[str, int], Gate] = {}
+    for key, members in _labelled_parts(sheet, set(own.new)).items():
+        part = sheet.parts.get(key, Part("", ""))
+        gate = start([question], part.name or name, _stricter(part.purpose, purpose))
+        batches.add_items(gate.batch, [ids[row] for row in members])
+        gates |= {(key, row): gate for row in members}
+    for (asked, meant_for), rows in _unlabelled(placed, voted, drafts).items() if queue else ():
+        gate = start(asked, name + " (unlabelled rows)" * bool(voted), meant_for)
+        batches.queue_items(gate.batch, [ids[row] for row in rows])
+
+    def gate_for(vote: Vote) -> Gate | None:
+        return gates.get((vote.part, vote.item)) or own.homes.get(vote.item)
+
+    labels = store_labels(
+        question,
+        [(vote, home) for vote in sheet.votes if (home := gate_for(vote))],
+        ids=ids,
+        answers=answers,
+        origin=origin,
+        known=[ids[row] for row, home in own.homes.items() if home and row in voted],
+    )
+    ruled = [(gates[r.part, r.item], r) for r in sheet.rulings if (r.part, r.item) in gates]
+    insert(Ruling, ("gate", "item", "answer"), [(g.pk, ids[r.item], answers[r.answer]) for g, r in ruled])
+    labelled, settled = Counter(label.gate for label in labels), Counter(gate.pk for gate, _ in ruled)
+    Intake.objects.bulk_create(
+        Intake(gate_id=pk, labels=labelled[pk], rulings=settled[pk]) for pk in labelled + settled
+    )
+
+    added = len(wanted) if queue else max(project.items.count() - before, len(wanted & voted))
+    gained = {label.item for label in labels}
+    result = Uploaded(noun=drafts[0].kind, items=added, labels=len(labels), skipped=own.barred)
+    result.skipped[ALREADY_HERE] += len(wanted) - added
+    result.skipped[ALREADY_HERE] += sum(ids[row] not in gained for row in own.homes if row not in wanted)
+    changed = {*started, *(home for home in own.homes.values() if home and home.pk in labelled)}
+    result.gates = sorted(changed, key=lambda gate: gate.pk)
+    if changed or added:
         subject = result.gates[0] if changed else question
         record(actor, "file.uploaded", subject, f"Uploaded {name} to {question}. {result.summary}")
-        for gate in result.gates:
-            reopen(gate)
-            check(gate, actor=actor)
-            gate.refresh_from_db()
+    for gate in result.gates:
+        reopen(gate)
+        check(gate, actor=actor)
+        gate.refresh_from_db()
     return result
 
 

@@ -10,6 +10,7 @@ from annotation.forms.labelling import raters_field
 from annotation.queries.groups import FEWEST_RATERS
 from catalog.models import Grouping
 from engine.formats import MAX_NAME, fold
+from engine.formats.rows import written
 
 STATED = [
     (Grouping.Source.SELF_REPORTED, "Self-reported: each person said so"),
@@ -145,7 +146,7 @@ class GroupingForm(forms.Form):
     def __init__(
         self, *args: Any, grouping: Grouping, values: Counter[str], numeric: bool, **kwargs: Any
     ) -> None:
-        bins = ", ".join(f"{cut:g}" for cut in grouping.bins)
+        bins = ", ".join(map(written, grouping.bins))
         initial = {"source": grouping.source, "bins": bins, "others": grouping.others, "used": grouping.used}
         super().__init__(*args, **kwargs)
         self.initial = initial

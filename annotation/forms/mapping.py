@@ -10,6 +10,7 @@ from catalog.models import Grouping, Question
 from engine.errors import BadInput
 from engine.formats import ROLES, Column, Preview, Sheet, fold, renamed
 from engine.formats.columns import SOURCES
+from engine.formats.rows import written
 from engine.formats.suggesting import giveaways
 
 # Django takes 1,000 fields in one request.
@@ -127,8 +128,8 @@ class Mapped:
             for value, level in self._bands(sheet).items():
                 counts[level] += answers[value]
         return {
-            "least": f"{min(numbers.values()):g}",
-            "most": f"{max(numbers.values()):g}",
+            "least": written(min(numbers.values())),
+            "most": written(max(numbers.values())),
             "cuts": self._cuts(),
             "counts": [(level, counts[level]) for level in levels] if counts else [],
             "words": len(numbers) < len(answers),

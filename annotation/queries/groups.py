@@ -23,11 +23,9 @@ FEWEST_RATERS = 2
 FEW = 500
 
 
-def groupings(project: Project, *, crossed: bool = True) -> list[Grouping]:
-    """Those in use, oldest first. Leave `crossed` ones out before crossing the rest yourself."""
-    return [
-        each for each in project.groupings.filter(used=True).order_by("pk") if crossed or not each.crossing
-    ]
+def groupings(project: Project) -> list[Grouping]:
+    """Those in use, oldest first."""
+    return list(project.groupings.filter(used=True).order_by("pk"))
 
 
 def groups_revision(project: Project) -> str:

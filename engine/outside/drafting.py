@@ -35,9 +35,12 @@ def draft(
     request = _REQUEST.format(count=count, prompt=prompt, guideline=guideline, answer=answer, avoid=earlier)
     reply = caller.post({"model": model, "messages": [{"role": "user", "content": request}]})
     try:
-        lines = reply["choices"][0]["message"]["content"].splitlines()
+        choice = reply["choices"][0]
+        lines = choice["message"]["content"].splitlines()
     except (LookupError, TypeError, AttributeError):
         raise ModelFailed(f"{caller.name} did not reply with a chat completion.") from None
+    if choice.get("finish_reason") == "length":
+        lines = lines[:-1]
     cleaned = (_BULLET.sub("", line).strip(' \t"“”') for line in lines)
     return [line for line in dict.fromkeys(cleaned) if _usable(line)][:count]
 

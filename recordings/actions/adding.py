@@ -1,5 +1,6 @@
 """Putting the files that have arrived in a batch, as any upload does."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +14,9 @@ from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions import admitting
-from annotation.actions.uploads import Uploaded
+from annotation.actions.uploads import ALREADY_HERE, Uploaded, admit
 from annotation.models import Gate
+from catalog.items import Draft
 from catalog.models import Grouping, Item, Purpose, Question
 from engine.errors import BadInput
 from engine.formats import Sheet
@@ -22,7 +24,6 @@ from engine.recordings.extract import installed
 from engine.recordings.results import FEATURES
 from jobs.models import Job
 from recordings.actions import measuring
-from recordings.actions.batching import into_batches
 from recordings.actions.keeping import Pairing
 from recordings.actions.receiving import discard
 from recordings.attributes import Attributes, name_key, stem_key
@@ -61,7 +62,7 @@ def add(
     """Add the sound files, and report the others. A fault of the table stores nothing, and the files wait on.
 
     `consent` is for files that the table gives none, and `source` is that of its groups. The table may also
-    name recordings that the project has. `options` are those of `into_batches`.
+    name recordings that the project has. `options` are those of `admit`.
     """
     project, table = question.project, table or NO_TABLE
     require(actor, Permission.ADMINISTER, project)
@@ -71,12 +72,6 @@ def add(
         raise Refused("Some of those files are no longer waiting. Choose them again.")
     if options["purpose"] == Purpose.AUDIT:
         raise Refused("Audit templates are sentences. Add recordings for training or for the gold set.")
-    if not options.get("queue", True) and (
-        options["purpose"] == Purpose.GOLD or options.get("into") or options.get("also")
-    ):
-        raise Refused(
-            "Only training recordings can be kept for later. Choose their questions with each batch."
-        )
     sources = {group: table.sheet.sources.get(group, source) for group in table.sheet.groups}
     if not all(sources.values()):
         raise BadInput("The table has groups. Say whether they are self-reported or perceived.")
@@ -95,9 +90,12 @@ def add(
     done = Uploaded(noun=Item.Kind.RECORDING)
     if items := [item for item, _ in paired.items.values()]:
         name = name or f"Recordings of {timezone.now():%-d %b %Y, %H:%M %Z}"
-        done = into_batches(question, items, paired.votes(), name=name, actor=actor, **options)
-    # Those that are kept for later are in no batch.
-    done.items = max(done.items, len(paired.new))
+        drafts = [Draft(i.key, "", "", "", options["purpose"], i.family, {}, i.kind) for i in items]
+        done = admit(question, Sheet([], paired.votes(), [], []), drafts, name=name, actor=actor, **options)
+    # Those that are kept for later are in no batch, and `admit` found them stored.
+    kept = max(0, len(paired.new) - done.items)
+    done.items += kept
+    done.skipped -= Counter({ALREADY_HERE: kept})
     done.skipped += paired.repeats
     discard(held)
     refused = [(each.name, each.problem) for each in held if each.problem] + paired.refused

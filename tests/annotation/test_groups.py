@@ -55,6 +55,13 @@ def test_groups_are_merged_binned_and_crossed_and_unknowns_stay_unknown(cast):
     assert groups(cast, "race") == [None] * 5
 
 
+def test_a_large_cut_is_shown_whole(cast):
+    upload_rows(cast, ask_level(cast), pupils())
+    age = cast.project.groupings.get(name="age")
+    groupings.change(age, bins=[1234567], actor=cast.manager)
+    assert 'value="1234567"' in signed_in(cast.manager).get(age.get_absolute_url()).text
+
+
 def test_a_later_table_is_taken_whole_or_not_at_all_and_the_seals_still_hold(cast):
     first = texts(cast, 3)
     seals.sweep()

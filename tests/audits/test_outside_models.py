@@ -219,7 +219,7 @@ def test_written_templates_are_previewed_and_gather_in_one_blind_batch(cast):
 def test_drafts_count_only_once_people_have_labelled_them(cast):
     def reply(body):
         lines = f"Sure!\n1. <PERSON> juggles {len(cast.server.requests) * 'very '}well.\n- <PERSN> slips."
-        return {"choices": [{"message": {"content": lines}}]}
+        return {"choices": [{"message": {"content": f"{lines}\n<PERSON> is cut"}, "finish_reason": "length"}]}
 
     cast.server.reply, before = reply, current_suite(cast.question)
     templates.set_drafter(
