@@ -33,17 +33,19 @@ def named(agreement: dict[str, Any], raters: dict[str, str]) -> dict[str, Any]:
     }
 
 
-@never_cache
-def agreement(request: Request, pk: int) -> HttpResponse:
+def opened(request: Request, pk: int) -> tuple[Gate, dict[str, Any]]:
+    """A gate whose raters' figures this person may read, and what such a page says of it."""
     gate = load(request, Gate, pk, Permission.VIEW)
     if not request.permissions & {Permission.READ, Permission.ADJUDICATE}:
         raise denied(Permission.READ)
-    context: dict[str, Any] = {
-        "gate": gate,
-        "question": gate.question,
-        "name": work.title(gate.batch, request.permissions),
-        "live": gate.state == Gate.State.LABELLING,
-    }
+    name = work.title(gate.batch, request.permissions)
+    return gate, {"gate": gate, "question": gate.question, "name": name}
+
+
+@never_cache
+def agreement(request: Request, pk: int) -> HttpResponse:
+    gate, context = opened(request, pk)
+    context["live"] = gate.state == Gate.State.LABELLING
     if gate.batch_id in work.blind_to(request.user, gate.project):
         return render(request, "annotation/agreement.html", context | {"blind": True})
 

@@ -1,7 +1,5 @@
 """A batch's consensus, and merging the levels of a scale."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -10,26 +8,19 @@ from django.views.decorators.cache import never_cache
 
 from accounts.errors import Refused
 from accounts.pages import Request, bind, form_page, load
-from accounts.permissions import Permission, denied
+from accounts.permissions import Permission
 from annotation.actions import merging
-from annotation.models import Gate
-from annotation.queries import consensus, work
+from annotation.queries import consensus
 from annotation.queries.cards import caption, noun
+from annotation.views.agreement import opened
 from catalog.forms import MergeForm
 from catalog.models import Item, Question
 
 
 @never_cache
 def batch_consensus(request: Request, pk: int) -> HttpResponse:
-    gate = load(request, Gate, pk, Permission.VIEW)
-    if not request.permissions & {Permission.READ, Permission.ADJUDICATE}:
-        raise denied(Permission.READ)
-    context: dict[str, Any] = {
-        "gate": gate,
-        "question": gate.question,
-        "name": work.title(gate.batch, request.permissions),
-        "noun": noun(gate.batch),
-    }
+    gate, context = opened(request, pk)
+    context["noun"] = noun(gate.batch)
     try:
         consensus.require_judged(gate, request.user)
     except Refused as refusal:

@@ -22,12 +22,10 @@ made = people()
 project, question = made["questions"][0]
 admin, served = User.objects.get(is_owner=True), Project.objects.create(name="Served")
 served.memberships.create(user=admin, role="admin")
-for flagger in models.flaggers(tell):
-    asked = served.questions.create(
-        name=flagger.question, kind="yes_no", answers=starter.ANSWERS, flagged=[1]
-    )
+for name in starter.QUESTIONS:
+    asked = served.questions.create(name=name, kind="yes_no", answers=starter.ANSWERS, flagged=[1])
     version = ModelVersion.objects.create(
-        question=asked, number=1, launched_by=admin, **predict.store(flagger.classifier)
+        question=asked, number=1, launched_by=admin, **predict.store(models.classifier(name, tell))
     )
     Release.objects.create(question=asked, version=version, kind=Release.Kind.BASELINE, released_by=admin)
 texts = "\n".join(["text", *(f"Ticket {number} was closed on time." for number in range(300))]).encode()
