@@ -31,6 +31,8 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
+    # Huge pages would fill the gaps that freed memory leaves.
+    "NUMPY_MADVISE_HUGEPAGE": "0",
 }
 _ROOT = str(Path(__file__).resolve().parents[2])
 _START = f"import sys; sys.path.append({_ROOT!r}); from {__name__} import serve; serve()"

@@ -14,8 +14,8 @@ from engine.recordings.results import Span, Speech
 from engine.recordings.sound import TICKS_A_SECOND, Sound
 from engine.recordings.words import Word
 
-# A step of the decoder costs much the same for one piece as for many, but each piece takes some 25 MB.
-BATCH = 5
+# A step of the decoder costs much the same for one piece as for many, but each piece takes some 30 MB.
+BATCH = 4
 # In decibels. Below it, quiet syllables sink into the background and would count as pauses.
 LEAST_SIGNAL_TO_NOISE = 8
 _LEAST_CONFIDENCE, _FAIR_CONFIDENCE = 0.15, 0.65
