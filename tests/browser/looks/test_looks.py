@@ -1,5 +1,7 @@
 """Every page passes axe in light and dark, and fits a phone. Each class can have a core to itself."""
 
+from functools import cache
+
 import pytest
 from django.urls import reverse
 
@@ -12,6 +14,7 @@ from evenhand.demo import cast as players
 from tests.browser.looks import scenes, walks
 from tests.browser.looks.inspector import Inspector
 from tests.cast import finish_jobs, person
+from tests.routes import ROWS
 
 pytestmark = pytest.mark.faults
 
@@ -45,8 +48,11 @@ class TestFull:
         scenes.each_role(inspector, text.project)
         inspector.become(everyone)
         walks.unnumbered(inspector)
-        walks.every_row(inspector, text)
-        assert (inspector.faults, walks.unseen(inspector, text)) == ([], NOT_PAGES | WITH_RECORDINGS)
+        # Some make their row, which can be done only once.
+        finders = {word: cache(find) for word, find in ROWS.items()}
+        walks.every_row(inspector, text, finders)
+        assert inspector.faults == []
+        assert walks.unseen(inspector, text, finders) == NOT_PAGES | WITH_RECORDINGS
 
 
 class TestEmpty:

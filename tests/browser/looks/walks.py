@@ -1,10 +1,9 @@
 """Every page that an address leads to, found from the URL configuration."""
 
-from django.db import transaction
 from django.urls import reverse
 
 from tests.route_walk import routes, target
-from tests.routes import API_RULES, ROWS
+from tests.routes import API_RULES
 
 # More than this are texts, jobs and the like, which look alike.
 ROWS_OF_A_KIND = 12
@@ -34,9 +33,9 @@ def pages_of(inspector, word, row, errors=True):
         inspector.visit(reverse(route.name, args=[row.pk]), errors)
 
 
-def every_row(inspector, question):
+def every_row(inspector, question, finders):
     """The pages of the first and the latest rows of each kind, in any project."""
-    for word, find in ROWS.items():
+    for word, find in finders.items():
         if _by_row(word):
             rows = list(type(find(question))._default_manager.order_by("pk"))
             half = ROWS_OF_A_KIND // 2
@@ -45,14 +44,12 @@ def every_row(inspector, question):
                 pages_of(inspector, word, row, errors=word not in ("projects", "questions"))
 
 
-def unseen(inspector, question):
+def unseen(inspector, question, finders):
     """The routes that take a GET, give neither a file nor JSON, and have not been checked."""
     left = set()
     for route in site_routes():
         if route.name not in inspector.routes:
-            with transaction.atomic():
-                response = inspector.client.get(target(route, question)[0])
-                transaction.set_rollback(True)
+            response = inspector.client.get(target(route, question, finders)[0])
             if response.status_code != 405 and response["Content-Type"].startswith("text/html"):
                 left.add(route.name)
     return left
