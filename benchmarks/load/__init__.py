@@ -33,6 +33,7 @@ LIMITS = {
     "export_growth": (1, "of linear"),
     "assembly_growth": (1, "of linear"),
     "sweeps": (300, "ms"),
+    "web_started": (128, "MB"),
     "web_idle": (128, "MB"),
 }
 
@@ -98,6 +99,7 @@ def _measure(small: Filled, large: Filled) -> dict[str, float]:
         "export_growth": many["export"] / few["export"] * small.size / large.size,
         "assembly_growth": more["seconds"] / fewer["seconds"] * ASSEMBLED[0] / ASSEMBLED[1],
         "sweeps": many["sweeps"],
+        "web_started": many["web_started"],
         "web_idle": many["web_idle"],
     }
     tell(f"{large.name}: {_listed(found)}")
