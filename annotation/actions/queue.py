@@ -25,7 +25,7 @@ from catalog.models import Item
 # A batch of more labels than this is left to the sweep, so that its last rater does not wait.
 JUDGED_AT_ONCE = 5_000
 # Whoever waits for SQLite's own lock sleeps for up to 100 ms at a time, and is overtaken meanwhile.
-_line = threading.Lock()
+line = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def exchange(project: Project, replies: Sequence[Reply], *, wanted: int, actor: 
 def write(project: Project, replies: Sequence[Reply], *, wanted: int, actor: User) -> Exchange:
     """An exchange in the database, with one write to disk."""
     in_line = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _line if in_line else nullcontext(), transaction.atomic():
+    with line if in_line else nullcontext(), transaction.atomic():
         sitting = _begin(project, actor)
         results = [{"turn": reply.turn, **_save(sitting, reply)} for reply in replies]
         turns = deal(sitting, wanted)[:wanted]

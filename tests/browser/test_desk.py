@@ -98,7 +98,8 @@ def test_a_sitting_loses_no_answer_offline_or_signed_out(cast, visit):
     assert Label.objects.count() == 2
     sign_in(page, cast.ann)
     status(page, "26 left")
-    assert Label.objects.count() == 4 and page.evaluate("localStorage.length") == 0
+    (kept,) = page.evaluate("Object.keys(localStorage)")
+    assert Label.objects.count() == 4 and "guideline" in kept
 
     other = page.context.new_page()
     other.goto(page.url)
