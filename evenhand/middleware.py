@@ -1,7 +1,7 @@
 """Answers for a request that is too large, and for a database or disk that is failing."""
 
 import errno
-import logging
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -10,10 +10,9 @@ from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
+from django.views import defaults
 
 from engine.formats import MAX_BYTES
-
-logger = logging.getLogger(__name__)
 
 # For the form's other fields, beside its file.
 SLACK = 1 << 20
@@ -45,14 +44,14 @@ class SizeMiddleware(MiddlewareMixin):
         return _problem(413, "That is too large", advice)
 
 
-class OutageMiddleware(MiddlewareMixin):
-    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, OperationalError) and getattr(exception, "errno", None) not in NO_ROOM:
-            return None
-        logger.error("The database or the disk failed", exc_info=exception)
-        return _problem(
-            503,
-            "Evenhand cannot save just now",
-            "Its database is out of reach, or its disk is full. Earlier work is safe. Tell whoever runs "
-            "Evenhand, and try again once that is mended.",
-        )
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django's `handler500`. Unlike a middleware, it also hears of a failure in reading the session."""
+    failure = sys.exception()
+    if not isinstance(failure, OperationalError) and getattr(failure, "errno", None) not in NO_ROOM:
+        return defaults.server_error(request)
+    return _problem(
+        503,
+        "Evenhand cannot save just now",
+        "Its database is out of reach, or its disk is full. Earlier work is safe. Tell whoever runs "
+        "Evenhand, and try again once that is mended.",
+    )

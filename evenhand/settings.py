@@ -70,7 +70,6 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "accounts.middleware.RefusalMiddleware",
-    "evenhand.middleware.OutageMiddleware",
 ]
 ROOT_URLCONF = "evenhand.urls"
 

@@ -3,6 +3,7 @@ from django.urls import include, path
 from evenhand import views
 from evenhand.demo import tour
 
+handler500 = "evenhand.middleware.server_error"
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.healthz, name="healthz"),

@@ -39,7 +39,9 @@ def test_a_full_disk_is_named(cast, monkeypatch):
 
     monkeypatch.setattr(staging, "keep", full)
     form = {"file": SimpleUploadedFile("a.csv", b"text\nHello"), "preview": ""}
-    page = signed_in(cast.admin).post(f"/questions/{cast.question.pk}/upload/", form)
+    client = signed_in(cast.admin)
+    client.raise_request_exception = False
+    page = client.post(f"/questions/{cast.question.pk}/upload/", form)
     assert page.status_code == 503 and "disk is full" in page.text
 
 

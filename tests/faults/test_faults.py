@@ -109,7 +109,7 @@ class Faults:
         if team.postgres:
             team.postgres.fill_disk()
         try:
-            wait_for(lambda: team.failures.total() > 2)
+            wait_for(lambda: team.failures[503] > 2)
             assert team.upload("full", 100, labelled=True) in (500, 503)
         finally:
             limit_files(team.site.process.pid, "unlimited")
@@ -117,7 +117,7 @@ class Faults:
                 team.postgres.crash()
                 team.postgres.start()
                 connection.close()
-        assert team.failures[503] and ended(job)
+        assert ended(job)
         assert team.upload("full", 100, labelled=True) == 302
 
 
@@ -138,7 +138,7 @@ class TestOnPostgresql(Faults):
     def test_postgresql_is_restarted(self, team):
         job = under_way(team.audit())
         team.postgres.crash()
-        wait_for(lambda: team.failures.total() > 2)
+        wait_for(lambda: team.failures[503] > 2)
         team.postgres.start()
         connection.close()
         assert ended(job).state == "done"
