@@ -23,8 +23,11 @@ COLOUR = ["color-contrast", "link-in-text-block"]
 LAYOUT = ["scrollable-region-focusable", "target-size", "empty-table-header", "link-name", "button-name"]
 VIEWS = [(DESKTOP, "light", None), (DESKTOP, "dark", COLOUR), (PHONE, "dark", []), (PHONE, "light", LAYOUT)]
 # target-size is WCAG 2.2's rule, and is off unless it is asked for.
-VIOLATIONS = """async (only) => {
-    await new Promise(requestAnimationFrame);
+VIOLATIONS = """async ([only, scheme]) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    // A script that follows the scheme hears of it a frame after it changes.
+    do await frame(); while (!matchMedia(`(prefers-color-scheme: ${scheme})`).matches);
+    await frame();
     const rules = only ? {runOnly: only} : {rules: {"target-size": {enabled: true}}};
     const {violations} = await axe.run({...rules, resultTypes: ["violations"], preload: false});
     return violations.map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 160)} (${nodes.length} in all)`);
@@ -101,7 +104,7 @@ class Inspector:
         for width, scheme, rules in VIEWS:
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(color_scheme=scheme)
-            found = [] if rules == [] else page.evaluate(VIOLATIONS, rules)
+            found = [] if rules == [] else page.evaluate(VIOLATIONS, [rules, scheme])
             if (needed := page.evaluate("document.documentElement.scrollWidth")) > width:
                 found.append(f"scrolls sideways, to {needed} px")
             where = f"{state} at {urlsplit(page.url).path}, {width} px, {scheme}"
