@@ -33,7 +33,9 @@ def recorded() -> QuerySet[Item]:
 
 
 def kept_in(project: Project) -> QuerySet[Recording]:
-    return Recording.objects.filter(item__project=project).exclude(is_erased("item__")).select_related("item")
+    # Given a join, SQLite would start from all of the project's items.
+    kept = Item.objects.filter(pk=OuterRef("item"), project=project).exclude(is_erased())
+    return Recording.objects.filter(Exists(kept)).select_related("item")
 
 
 def handed_to(user: User, project: Project, turn: int) -> QuerySet[Recording]:
