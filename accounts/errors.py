@@ -14,7 +14,7 @@ def given(reason: str) -> str:
     return reason.strip()
 
 
-def is_outage(error: Exception) -> bool:
+def is_outage(error: BaseException | None) -> bool:
     """Whether the database or the disk failed, so that the same request may succeed later."""
     no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     return isinstance(error, OperationalError) or getattr(error, "errno", None) in no_room

@@ -1,22 +1,20 @@
 """Answers for a request that is too large, and for a database or disk that is failing."""
 
-import errno
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.views import defaults
 
+from accounts.errors import is_outage
 from engine.formats import MAX_BYTES
 
 # For the form's other fields, beside its file.
 SLACK = 1 << 20
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _problem(status: int, heading: str, advice: str) -> HttpResponse:
@@ -46,8 +44,7 @@ class SizeMiddleware(MiddlewareMixin):
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Django's `handler500`. Unlike a middleware, it also hears of a failure in reading the session."""
-    failure = sys.exception()
-    if not isinstance(failure, OperationalError) and getattr(failure, "errno", None) not in NO_ROOM:
+    if not is_outage(sys.exception()):
         return defaults.server_error(request)
     return _problem(
         503,
