@@ -1,6 +1,7 @@
 """What every page does: load and authorise in one call, and turn a form into an action."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from django import forms
@@ -8,12 +9,13 @@ from django.conf import settings
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.request import split_domain_port
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from accounts import mail
 from accounts.errors import Refused
 from accounts.models import Project, User
 from accounts.permissions import Permission, denied, permissions
+from accounts.prepared import prepared_first
 from engine.errors import BadInput
 
 Row = TypeVar("Row", bound=Model)
@@ -28,9 +30,22 @@ class Request(HttpRequest):
     htmx: bool
 
 
+@cache
+def _by_id(model: type[Row]) -> Callable[[int], Row | None]:
+    return prepared_first(lambda pk: model._default_manager.filter(pk=pk))
+
+
+def found(rows: type[Row] | QuerySet[Row], pk: int) -> Row:
+    # No database takes a larger number for an id.
+    row = rows.filter(pk=pk).first() if isinstance(rows, QuerySet) else _by_id(rows)(min(pk, 2**63 - 1))
+    if row is None:
+        raise Http404
+    return row
+
+
 def load(request: Request, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
     """The row with that id, if this person may have it. To strangers a project's rows do not exist."""
-    row = get_object_or_404(rows, pk=pk)
+    row = found(rows, pk)
     project = row.project  # type: ignore[attr-defined]
     held = permissions(request.user, project)
     if not held:

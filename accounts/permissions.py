@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Membership, Project, Role, User
+from accounts.prepared import prepared
 from accounts.remembering import remembered
 
 REMOVED_MANAGER_COUNTS_FOR = timedelta(days=30)
@@ -34,9 +35,14 @@ class Permission(Enum):
         return " or ".join(role.label.lower() for role in self.roles)
 
 
+@prepared
+def _roles(user: User, project: Project) -> QuerySet[Membership, str]:
+    return Membership.objects.filter(user=user, project=project).values_list("role", flat=True)
+
+
 @remembered
 def permissions(user: User, project: Project) -> set[Permission]:
-    held = set(Membership.objects.filter(user=user, project=project).values_list("role", flat=True))
+    held = set(_roles(user, project))
     return {permission for permission in Permission if held.intersection(permission.roles)}
 
 

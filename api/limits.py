@@ -15,8 +15,6 @@ from accounts.locks import locked
 from api.models import Token
 
 MOST_BYTES = 2 << 20
-# A process takes a token's allowance in this many parts, so few requests write, and refused ones never do.
-PARTS = 50
 
 
 class TooLarge(APIException):
@@ -76,7 +74,7 @@ def _draw(token: Token, minute: int) -> int:
     # A process whose clock is behind draws on the later minute, and does not start the count again.
     if minute > token.minute:
         token.minute, token.spent = minute, 0
-    part = min(max(1, token.per_minute // PARTS), token.per_minute - token.spent)
+    part = min(max(1, int(token.per_minute * settings.API_ALLOWANCE_SHARE)), token.per_minute - token.spent)
     token.spent += part
     token.save(update_fields=["minute", "spent"])
     return part

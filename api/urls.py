@@ -1,4 +1,5 @@
 from django.urls import include, path, re_path
+from django.views.decorators.cache import cache_page
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from api import views
@@ -10,7 +11,7 @@ v1 = [
     path("feedback/", serving.FeedbackView.as_view(), name="api-feedback"),
     path("events/", events.EventsView.as_view(), name="api-events"),
     path("", include("api.resources.urls")),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("schema/", cache_page(600)(SpectacularJSONAPIView.as_view()), name="api-schema"),
     path("docs/", views.docs, name="api-docs"),
     re_path(r"^(?P<rest>[\s\S]*)\Z", views.elsewhere, name="api-elsewhere"),
 ]

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from audits.models import Suite, Template
 from audits.queries import learnt_elsewhere
-from catalog.models import Row
+from catalog.models import Item, Row
 from catalog.queries import gated_datasets
 from engine.language.templates import PERSON
 from engine.parity.criteria import ENOUGH_PER_CLASS, LOPSIDED_RATIO, lopsided
@@ -49,9 +49,16 @@ def suite_checks(suite: Suite) -> list[tuple[str, bool, str]]:
 
 def sealed_in_training(suite: Suite) -> int:
     question = suite.question
-    datasets = [suite.trial_of] if suite.trial_of else gated_datasets(question)
-    rows = Row.objects.filter(dataset__in=datasets)
-    learnt = Q(family__in=rows.values("family")) | Q(item__family__in=rows.values("item__family"))
-    return suite.templates.filter(
-        learnt | Q(item__in=learnt_elsewhere(question)), part=Template.Part.SEALED
-    ).count()
+    datasets = [suite.trial_of] if suite.trial_of else gated_datasets(question).only("pk", "question")
+    trained, sealed = {each.pk for each in datasets}, suite.templates.filter(part=Template.Part.SEALED)
+    # Each look-up starts from the few templates, since the datasets may have millions of rows.
+    kin = Item.objects.filter(project=question.project_id, family__in=sealed.values("item__family"))
+    joined, written = (
+        {family for dataset, family in rows.distinct() if dataset in trained}
+        for rows in (
+            Row.objects.filter(family__in=sealed.values("family")).values_list("dataset", "family"),
+            Row.objects.filter(item__in=kin).values_list("dataset", "item__family"),
+        )
+    )
+    learnt = Q(family__in=joined) | Q(item__family__in=written) | Q(item__in=learnt_elsewhere(question))
+    return sealed.filter(learnt).count()

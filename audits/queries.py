@@ -4,18 +4,20 @@ from django.db.models import Max, Q, QuerySet
 
 from accounts.evidence import digest
 from accounts.models import Project
+from accounts.prepared import prepared, prepared_first
 from accounts.remembering import remembered
 from annotation.models import Batch
-from audits.models import Audit, Finding, Kind, Suite, Verdict
+from audits.models import Audit, Dimension, Finding, Kind, Suite, Verdict
 from catalog.models import Dataset, Item, ModelVersion, Question
 from catalog.predict import latest_scores, preprocessing
-from catalog.queries import gold_for
+from catalog.queries import gold_for, last_sign_off
 from engine.parity.lists import GroupList
 
 
 @remembered
-def current_suite(question: Question) -> Suite | None:
-    return question.suites.filter(trial_of=None).order_by("pk").last()
+@prepared_first
+def current_suite(question: Question) -> QuerySet[Suite]:
+    return Suite.objects.filter(question=question, trial_of=None).order_by("-pk")
 
 
 def suite_for(version: ModelVersion) -> Suite | None:
@@ -53,19 +55,25 @@ def _strict_enough(audits: QuerySet[Audit], project: Project) -> QuerySet[Audit]
     return audits if selection is None else audits.filter(selection_margin__lte=selection)
 
 
+@prepared_first
+def _last_swapped(
+    version: ModelVersion, made_under: str, suite: Suite, lists: str, rate: float, error: float
+) -> QuerySet[Audit]:
+    audits = Audit.objects.filter(version=version, kind=Kind.SWAPPED, preprocessing=made_under, suite=suite)
+    return audits.filter(lists_sha256=lists, rate_margin__lte=rate, error_margin__lte=error).order_by("-pk")
+
+
 @remembered
 def current_of_kind(version: ModelVersion, kind: str) -> Audit | None:
     """The audit that counts: on today's suite or gold set, dimensions and masker, with margins no looser."""
-    project = version.project
-    audits = version.audits.filter(kind=kind, preprocessing=preprocessing(version)).order_by("pk")
+    project, made_under = version.project, preprocessing(version)
     if kind == Kind.OBSERVED:
-        return _strict_enough(audits.filter(gold=gold_for(version)), project).last()
-    return audits.filter(
-        suite=suite_for(version),
-        lists_sha256=lists_hash(group_lists(project)),
-        rate_margin__lte=project.rate_margin,
-        error_margin__lte=project.error_margin,
-    ).last()
+        audits = version.audits.filter(kind=kind, preprocessing=made_under, gold=gold_for(version))
+        return _strict_enough(audits.order_by("pk"), project).last()
+    if (suite := suite_for(version)) is None:
+        return None
+    lists = lists_hash(group_lists(project))
+    return _last_swapped(version, made_under, suite, lists, project.rate_margin, project.error_margin)
 
 
 def current_audits(version: ModelVersion) -> dict[Kind, Audit | None]:
@@ -124,11 +132,16 @@ def table_findings(project: Project) -> QuerySet[Finding]:
     )
 
 
+@prepared
+def _dimensions(project: Project) -> QuerySet[Dimension]:
+    return Dimension.objects.filter(project=project).order_by("pk")
+
+
 @remembered
 def group_lists(project: Project) -> list[GroupList]:
     return [
         GroupList(row.name, row.kind, {group: list(map(tuple, entries)) for group, entries in row.groups})
-        for row in project.dimensions.order_by("pk")
+        for row in _dimensions(project)
     ]
 
 
@@ -150,10 +163,15 @@ def awaits_scores(version: ModelVersion) -> bool:
     return uploaded is None or uploaded.covers != evidence_wanted(version)
 
 
+@prepared
+def _trained_on(question: Question) -> QuerySet[ModelVersion, list[int]]:
+    return ModelVersion.objects.filter(question=question).values_list("trained_on", flat=True)
+
+
 @remembered
 def outside_batches(question: Question) -> set[int]:
     """The batches that trained any of this question's outside models."""
-    return {batch for batches in question.versions.values_list("trained_on", flat=True) for batch in batches}
+    return {batch for batches in _trained_on(question) for batch in batches}
 
 
 def learnt_elsewhere(question: Question) -> QuerySet[Item]:
@@ -179,6 +197,18 @@ def findings(question: Question) -> QuerySet[Finding]:
     )
 
 
+@remembered
+@prepared
+def open_findings(project: Project) -> QuerySet[Finding]:
+    found = Finding.objects.filter(in_project(project), state=Finding.State.OPEN)
+    return found.select_related("audit", "version", "table").order_by("pk")
+
+
+@prepared_first
+def any_audit(project: Project) -> QuerySet[Audit, int]:
+    return Audit.objects.filter(in_project(project)).values_list("pk", flat=True)
+
+
 def approved_by_exception(version: ModelVersion | None) -> bool:
-    sign_off = version.sign_offs.order_by("pk").last() if version else None
+    sign_off = last_sign_off(version) if version else None
     return sign_off is not None and sign_off.review_on is not None

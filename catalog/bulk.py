@@ -16,8 +16,7 @@ CHUNK = 5_000
 # In one INSERT. The oldest SQLite that Django runs on allows no more.
 MOST_VALUES = 999
 # With SQLite's default of 2 MB, a large insert writes each page of an index to disk many times.
-# The connection keeps the larger limit, which costs memory only as pages are read.
-SQLITE_CACHE_KIB = 48 * 1024
+USUAL_CACHE_KIB, LARGE_CACHE_KIB = 2_000, 48 * 1024
 
 
 def chunks(values: Iterable[Value], size: int = CHUNK) -> Iterator[list[Value]]:
@@ -54,7 +53,8 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
                 for row in whole:
                     copy.write_row(row)
             return
-        cursor.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
+        _set_cache(LARGE_CACHE_KIB)
+        transaction.on_commit(lambda: _set_cache(USUAL_CACHE_KIB))
         # OR FAIL spares SQLite a journal for each statement. An error still undoes the whole transaction.
         start, marks = f"INSERT OR FAIL INTO {table} VALUES ", f"({', '.join(['%s'] * len(columns))})"
         # The check on a JSON column brings that journal back, unless a statement has one row.
@@ -64,6 +64,11 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
         for size, alike in groupby(chunks(whole, MOST_VALUES // len(columns)), len):
             values = (list(chain.from_iterable(statement)) for statement in alike)
             cursor.executemany(start + ", ".join([marks] * size), values)  # type: ignore[arg-type]
+
+
+def _set_cache(kib: int) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"PRAGMA cache_size = -{kib}")
 
 
 @contextmanager

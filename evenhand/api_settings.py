@@ -4,6 +4,8 @@ import os
 
 # The requests that one web process works on at once. It is below the server's threads, so pages keep some.
 API_AT_ONCE = int(os.environ.get("EVENHAND_API_AT_ONCE", 24))
+# A process draws this much of a token's requests at a time, so few requests write, and refused ones never do.
+API_ALLOWANCE_SHARE = 1 / 50
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["api.authentication.TokenAuthentication"],

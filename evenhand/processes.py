@@ -27,7 +27,8 @@ class Process:
         self.popen = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, *self.command],
             stdin=subprocess.PIPE,
-            start_new_session=True,
+            # Not a new session: Linux shares the cores evenly among sessions, whatever a job's niceness.
+            process_group=0,
         )
 
     def send(self, number: signal.Signals) -> None:

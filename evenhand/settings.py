@@ -62,9 +62,10 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    # These two come before the CSRF check, which reads the whole body.
+    # These three come before the CSRF check, which reads the whole body.
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "evenhand.middleware.SizeMiddleware",
+    "evenhand.apart.ApartMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -85,11 +86,15 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     }
 else:
     # On a large table, PostgreSQL would spend 30 ms compiling a query that takes 2.
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")
+    # Only the statements that go through accounts.prepared can have their plans kept.
+    tuning = {"options": "-c jit=off", "prepare_threshold": 1}
+    DATABASES["default"]["OPTIONS"] = tuning | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = DATA_DIR
 
 AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["accounts.sessions.Backend"]
+SESSION_ENGINE = "accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
@@ -137,6 +142,8 @@ CELERY_APP = "evenhand.celery.app"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 # Seconds without a heartbeat after which a job's worker counts as dead.
 JOB_LOST_AFTER = float(os.environ.get("EVENHAND_JOB_LOST_AFTER", 20))
+# Of jobs and heavy requests. They take every core that they can, and raters should not feel it.
+NICENESS = 10
 JOB_TIME_LIMIT = 6 * 60 * 60
 # An app never calls one above it; what must travel upward is picked up by these, in this order.
 SWEEPS = [

@@ -20,12 +20,18 @@ from annotation.queries import overview, work
 from annotation.queries.answers import revision
 from annotation.queries.disputes import Disputes
 from audits import queries as audits
-from audits.models import Audit
 from catalog.models import Dataset, Purpose, Question
-from catalog.queries import current_gold, current_release, live_version
+from catalog.queries import (
+    current_gold,
+    current_release,
+    has_items,
+    live_version,
+    newest_version,
+    questions_of,
+)
 from evenhand import steps
 from evenhand.steps import Stage, Step
-from jobs.models import ACTIVE
+from jobs.queries import active_jobs
 from monitoring.inbox import own_notices
 from retraining.kinds import kind_of, noun_for, rates_a_group, upload_url
 
@@ -111,7 +117,7 @@ def home(request: Request) -> HttpResponse:
     inbox: list[tuple[Project, Question | None, Step]] = []
     for project in Project.objects.filter(memberships__user=user).distinct().order_by("is_demo", "name"):
         held = permissions(user, project)
-        questions = list(project.questions.order_by("pk"))
+        questions = questions_of(project)
         reads = Permission.READ in held
         overviews = [_overview(question, user, held) for question in questions] if reads else []
         inbox += [(project, None, step) for step in _own_work(project, user, held)]
@@ -125,7 +131,7 @@ def home(request: Request) -> HttpResponse:
             (project, view["question"], step) for view in overviews for step, mine in view["steps"] if mine
         ]
         if reads:
-            waiting = steps.decisions(audits.table_findings(project))
+            waiting = steps.decisions(each for each in audits.open_findings(project) if each.table)
             inbox += [(project, None, step) for step in waiting if step.falls_to(user, held)]
         if reads and Permission.STEER not in held:
             inbox += [(project, question, step) for question in questions for step in _to_read(question)]
@@ -135,8 +141,8 @@ def home(request: Request) -> HttpResponse:
                 "can": switches(held),
                 "questions": questions,
                 "overviews": overviews,
-                "audited": reads and Audit.objects.filter(audits.in_project(project)).exists(),
-                "jobs": list(project.jobs.filter(state__in=ACTIVE).order_by("pk")) if reads else [],
+                "audited": reads and audits.any_audit(project),
+                "jobs": active_jobs(project) if reads else [],
             }
         )
     context = {
@@ -150,7 +156,7 @@ def home(request: Request) -> HttpResponse:
 
 def _to_read(question: Question) -> list[Step]:
     """A reviewer's work: the audits of the live model and of the newest."""
-    versions = dict.fromkeys([live_version(question), question.versions.order_by("pk").last()])
+    versions = dict.fromkeys([live_version(question), newest_version(question)])
     current = [a for version in versions if version for a in audits.current_audits(version).values() if a]
     return [
         Step(Stage.AUDIT, f"{audit}: {audit.report['headline']}", "Read the audit", audit.get_absolute_url())
@@ -161,7 +167,7 @@ def _to_read(question: Question) -> list[Step]:
 @reading()
 def question(request: Request, pk: int) -> HttpResponse:
     question = load(request, Question, pk, Permission.READ)
-    jobs = list(question.project.jobs.filter(state__in=ACTIVE, topic=question.topic).order_by("pk"))
+    jobs = [job for job in active_jobs(question.project) if job.topic == question.topic]
     # SQLite gives a key's number bare, which a subquery's JSON field cannot read, and its null as a word.
     kappa = Cast(NullIf(KT("agreement__kappa"), Value("null"), output_field=TextField()), FloatField())
     kappas = Attempt.objects.filter(gate=OuterRef("pk")).order_by("-pk").values(kappa=kappa)
@@ -178,12 +184,12 @@ def question(request: Request, pk: int) -> HttpResponse:
         "findings": audits.findings(question).reverse(),
         "gold": current_gold(question),
         "suite": audits.current_suite(question),
-        "any_gated": bool(revision(question, [Purpose.TRAINING])),
+        "any_gated": bool(revision(question, Purpose.TRAINING)),
         "kind": (kind := kind_of(question)),
         "upload_url": upload_url(question, kind),
         "trains": not rates_a_group(question),
         "may_try": steps.may_try(question),
-        "any_items": question.project.items.exists(),
+        "any_items": has_items(question.project),
     }
     return render(request, "question.html", context)
 

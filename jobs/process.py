@@ -4,6 +4,7 @@ import os
 import sys
 
 import django
+from django.conf import settings
 
 
 def main(job_id: int, attempt: int) -> None:
@@ -13,8 +14,7 @@ def main(job_id: int, attempt: int) -> None:
     from jobs.runner import perform
 
     if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
-        # Training and masking take every core that they can, and raters should not feel it.
-        os.nice(5)
+        os.nice(settings.NICENESS)
         perform(Run(job))
 
 

@@ -5,26 +5,33 @@ from django.urls import reverse
 
 from accounts.errors import Refused
 from accounts.models import Project
+from accounts.prepared import prepared_first
 from accounts.remembering import remembered
 from annotation.models import Batch, Gate
-from catalog.models import Grouping, Item, Question
+from annotation.queries.groups import all_groupings
+from catalog.models import Item, Question
+from catalog.queries import questions_of
 
 
 def _asked(gates: QuerySet[Gate]) -> QuerySet[Batch.items.through]:  # type: ignore[name-defined]
     return Batch.items.through.objects.filter(batch__in=gates.values("batch"))
 
 
+@prepared_first
+def _kind_asked(question: Question) -> QuerySet[Gate, str]:
+    gates = Gate.objects.filter(question=question).exclude(state=Gate.State.WITHDRAWN)
+    return gates.order_by("-pk").values_list("batch__kind", flat=True)
+
+
 @remembered
 def kind_of(question: Question) -> str:
     """For wording and next steps: the kind in its newest batch, or else the project's newest item's."""
-    newest = question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("-pk")[:1]
-    kinds = newest.values_list("batch__kind", flat=True)
-    return next(iter(kinds), None) or question.project.items.values_list("kind", flat=True).last() or "text"
+    return _kind_asked(question) or question.project.items.values_list("kind", flat=True).last() or "text"
 
 
 def noun_for(project: Project) -> str:
     """What to call its items, without reading them all."""
-    kinds = {kind_of(question) for question in project.questions.all()}
+    kinds = {kind_of(question) for question in questions_of(project)}
     return kinds.pop() if len(kinds) == 1 else "item"
 
 
@@ -33,7 +40,7 @@ def upload_url(question: Question, kind: str) -> str:
 
 
 def rates_a_group(question: Question) -> bool:
-    return Grouping.objects.filter(question=question).exists()
+    return any(each.question_id == question.pk for each in all_groupings(question.project))
 
 
 def only_kind(question: Question, *, trial: bool) -> str:

@@ -4,13 +4,14 @@ from annotation.models import Label
 from annotation.queries.groups import regrouped_since
 from catalog.features import extraction_lane
 from catalog.models import Dataset, Extraction, Item, Question, Recording
-from jobs.models import ACTIVE, Job
+from jobs.models import Job
+from jobs.queries import active_jobs
 
 
 def extracting(question: Question) -> Job | None:
     """The job that has yet to measure some of the question's rated recordings."""
-    jobs = question.project.jobs.filter(lane=extraction_lane(question.project_id), state__in=ACTIVE)
-    if job := jobs.order_by("pk").first():
+    lane = extraction_lane(question.project_id)
+    if job := next((job for job in active_jobs(question.project) if job.lane == lane), None):
         rated = Label.objects.filter(gate__question=question).values("item")
         if Recording.objects.filter(item__in=rated, extractions=None, problem="").exists():
             return job

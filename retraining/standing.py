@@ -1,16 +1,22 @@
 """Where a model stands against the conditions for promotion. Pages and actions read the same answer."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from accounts.models import User
 from accounts.permissions import is_only_manager
 from audits.models import Audit, Kind, Template, Verdict
-from audits.queries import current_audits, deciding, learnt_elsewhere
+from audits.queries import current_audits, deciding, learnt_elsewhere, outside_batches
 from catalog.models import GoldScore, ModelVersion, SignOff
 from catalog.predict import preprocessing
-from catalog.queries import current_score, gated_datasets, live_version, overdue_since
+from catalog.queries import (
+    current_score,
+    last_sign_off,
+    latest_gated,
+    live_version,
+    overdue_since,
+)
 from engine.formats.spelling import fold, listed
 from engine.parity.criteria import fairer
 
@@ -28,6 +34,13 @@ class Condition:
     needs: str = ""
 
 
+@lru_cache(maxsize=64)
+def _change(truth: tuple[int, ...], new: tuple[int, ...], live: tuple[int, ...] | None) -> "Change":
+    from engine.learning.comparison import against_majority, compare
+
+    return against_majority(truth, new) if live is None else compare(truth, new, live)
+
+
 class Standing:
     def __init__(self, version: ModelVersion) -> None:
         self.version = version
@@ -41,22 +54,17 @@ class Standing:
         self.live_score: GoldScore | None = current_score(self.live) if self.live else None
         self.live_audits = current_audits(self.live) if self.live else {}
         self.live_audit = deciding(self.live_audits.values())
-        self.latest_sign_off = version.sign_offs.select_related("manager").order_by("pk").last()
+        self.latest_sign_off = last_sign_off(version)
         self.overdue = overdue_since(version)
 
     @cached_property
     def change(self) -> "Change | None":
         """Macro-F1 against the live model's, or against the majority answer's if none is live."""
-        from engine.learning.comparison import against_majority, compare
-
-        if self.score and self.live_score:
-            # After an erasure the two may cover different rows, until the gold set is frozen again.
-            if self.score.truth != self.live_score.truth:
-                return None
-            return compare(self.score.truth, self.score.answers, self.live_score.answers)
-        return (
-            against_majority(self.score.truth, self.score.answers) if self.score and not self.live else None
-        )
+        score, live = self.score, self.live_score
+        # After an erasure the two may cover different rows, until the gold set is frozen again.
+        if score is None or (self.live and (live is None or live.truth != score.truth)):
+            return None
+        return _change(tuple(score.truth), tuple(score.answers), live and tuple(live.answers))
 
     @property
     def binding(self) -> dict[str, Any]:
@@ -131,10 +139,16 @@ class Standing:
     def _groups_read(self) -> list[str]:
         """Its features that the newest dataset withholds, as groups can arrive after a model."""
         own = self.version.dataset
-        if own is None or own.of_text or (newest := gated_datasets(own.question).first()) is None:
+        if own is None or own.of_text or (newest := latest_gated(self.version.question)) is None:
             return []
         withheld = set(map(fold, newest.record.get("withheld", ())))
         return [each["name"] for each in own.record["features"] if fold(each["name"]) in withheld]
+
+    def _gold_seen(self) -> int:
+        question = self.version.question
+        if self.score is None or not outside_batches(question):
+            return 0
+        return self.score.gold.rows.filter(item__in=learnt_elsewhere(question)).count()
 
     @property
     def gold(self) -> Condition:
@@ -144,9 +158,7 @@ class Standing:
             return Condition(
                 name, False, f"{waiting} has not been scored on the current gold set.", "evaluation"
             )
-        if self.score and (
-            seen := self.score.gold.rows.filter(item__in=learnt_elsewhere(self.version.question)).count()
-        ):
+        if seen := self._gold_seen():
             return Condition(
                 name, False, f"{seen:,} gold texts trained an outside model, and must leave gold first."
             )
@@ -167,7 +179,7 @@ class Standing:
     def leaked(self) -> int:
         """Sealed templates that trained an outside model. Evenhand's own training never takes one."""
         audit = self.audits.get(Kind.SWAPPED)
-        if audit is None or audit.suite is None:
+        if audit is None or audit.suite is None or not outside_batches(self.version.question):
             return 0
         learnt = learnt_elsewhere(self.version.question)
         return audit.suite.templates.filter(part=Template.Part.SEALED, item__in=learnt).count()

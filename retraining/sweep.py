@@ -30,7 +30,7 @@ def sweep() -> None:
 
 
 def _refresh_references(question: Question) -> None:
-    reached = revision(question, REFERENCES)
+    reached = revision(question, *REFERENCES)
     # What trained an outside model has to leave the gold set and the sealed part.
     cause = f"{reached}:{len(outside_batches(question))}"
     if not reached or ever_asked(references_key(question, cause)):

@@ -62,7 +62,7 @@ def take(sitting: Sitting, turn: Turn, given: Sequence[Given]) -> str:
     else:
         Probe.objects.bulk_create(Probe(turn=turn, **row) for row in rows)
     turn.state = state
-    turn.save(update_fields=["state"])
+    slots.end_turn(turn.pk, state)
     if turn.kind != Turn.Kind.CALIBRATION:
         return ""
     _mark_round(sitting, turn, gates[0])

@@ -82,20 +82,20 @@ def _take(batch: Batch, rater: Rater, expired: list[int] | None, *, ahead: bool)
     if expired and (item := _hold(rater, _new_to(rater, Slot.objects.filter(pk__in=expired)))):
         return item
     while few := slots.fresh(batch.pk, rater.pk):
-        if ahead and len(few) < slots.PLENTY and len(few) < linguists_for(batch).count():
+        if ahead and len(few) < slots.PLENTY and len(few) < len(linguists_for(batch)):
             return None
         if item := _hold(rater, few):
             return item
     return None
 
 
-def _new_to(rater: Rater, free: QuerySet[Slot]) -> list[tuple[int, int]]:
-    return list(new_to(rater, free).order_by("position").values_list("pk", "item")[: slots.PLENTY])
+def _new_to(rater: Rater, free: QuerySet[Slot]) -> list[int]:
+    return list(new_to(rater, free).order_by("position").values_list("pk", flat=True)[: slots.PLENTY])
 
 
-def _hold(rater: Rater, candidates: list[tuple[int, int]]) -> int | None:
+def _hold(rater: Rater, candidates: list[int]) -> int | None:
     now = timezone.now()
-    return next((item for slot, item in candidates if slots.hold(slot, rater.pk, now, now + HOLD)), None)
+    return slots.hold(candidates, rater.pk, now, now + HOLD)
 
 
 def _practice(seat: Seat) -> list[Turn]:

@@ -1,5 +1,6 @@
 """Finding names ahead of the queue, in a job, so that no request loads a language model."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -12,6 +13,7 @@ from accounts.locks import locked
 from accounts.models import Project
 from annotation.models import Batch, Gate, Masking, Note, Turn
 from annotation.queries.answers import disputed
+from catalog.bulk import insert
 from catalog.models import Item
 from catalog.words import current_list, words_in
 from jobs.actions import enqueue
@@ -107,11 +109,12 @@ def store(items: Sequence[int]) -> None:
             current_list(project.pk),
         )
         spans = find_names([*texts.values()], own=words_in(word_list))
+        found = [(pk, json.dumps(at)) for pk, at in zip(texts, spans, strict=True)]
         with transaction.atomic():
             # If the words have changed meanwhile, these texts stay lacking, and come round again.
             if current_list(locked(project).pk) == word_list:
-                found = [Masking(item_id=pk, names=at) for pk, at in zip(texts, spans, strict=True)]
-                Masking.objects.bulk_create(found, ignore_conflicts=True)
+                done = set(Masking.objects.filter(item__in=texts).values_list("item", flat=True))
+                insert(Masking, ["item", "names"], (row for row in found if row[0] not in done))
 
 
 def find(run: Run, patience: float) -> None:

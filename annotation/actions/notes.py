@@ -5,6 +5,7 @@ from django.db import transaction
 
 from accounts.errors import Refused
 from accounts.events import record
+from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.models import Masking, Note
@@ -21,6 +22,8 @@ def resolve(note: Note, *, names: Sequence[str] | None = None, actor: User) -> N
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         # Latin letters alone set a name's edges: other scripts may run it into the next word.
         found = re.finditer(rf"(?<![A-Za-z])(?:{longest_first})(?![A-Za-z])", text) if names else ()
+        # The job that finds names locks it too.
+        locked(note.project)
         Masking.objects.update_or_create(
             item=note.item, defaults={"names": [list(at.span()) for at in found]}
         )

@@ -3,16 +3,31 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from accounts.errors import Refused
 from accounts.models import Project, User
 from accounts.permissions import Permission, denied, permissions
+from accounts.prepared import prepared, prepared_first
 from annotation.models import Gate, Origin, Rater, Turn
-from annotation.queries.work import open_batches
+from annotation.queries.work import open_batches, open_turns
 from catalog.models import Guideline
+
+
+@prepared_first
+def _locked_rater(project: Project, user: User) -> QuerySet[Rater]:
+    return Rater.objects.select_for_update(no_key=True).filter(project=project, user=user)
+
+
+@prepared
+def _guidelines(project: Project) -> QuerySet[Guideline, tuple[int, int, int]]:
+    return Guideline.objects.filter(question__project=project).values_list("question", "version", "pk")
 
 
 def rater_for(project: Project, user: User) -> Rater:
     """This person as a rater, locked so that their own requests take turns."""
+    if rater := _locked_rater(project, user):
+        return rater
     origin = Origin.SIMULATION if user.simulated else Origin.PERSON
     raters = Rater.objects.select_for_update(no_key=True)
     return raters.get_or_create(project=project, user=user, defaults={"name": user.name, "origin": origin})[0]
@@ -54,14 +69,12 @@ class Sitting:
     @cached_property
     def turns(self) -> dict[int, Turn]:
         """Those that were open when the request came, by id, in order."""
-        turns = Turn.objects.filter(rater=self.rater, state=Turn.State.OPEN)
-        return {turn.pk: turn for turn in sorted(turns, key=lambda turn: turn.pk)}
+        return {turn.pk: turn for turn in sorted(open_turns(self.rater), key=lambda turn: turn.pk)}
 
     @cached_property
     def guidelines(self) -> dict[int, dict[int, int]]:
         """Each question's guideline ids, by version."""
         found: dict[int, dict[int, int]] = {}
-        rows = Guideline.objects.filter(question__project=self.project)
-        for question, version, pk in rows.values_list("question", "version", "pk"):
+        for question, version, pk in _guidelines(self.project):
             found.setdefault(question, {})[version] = pk
         return found

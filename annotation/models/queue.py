@@ -17,8 +17,11 @@ class Slot(models.Model):
         SKIPPED = 1
         CLOSED = 2
 
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="slots", db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_index=False)
+    # The database checks these two on the batch's link to the item. Again for each slot would slow an import.
+    batch = models.ForeignKey(
+        Batch, models.PROTECT, related_name="slots", db_index=False, db_constraint=False
+    )
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_index=False, db_constraint=False)
     position = models.PositiveIntegerField(help_text="The item's place in a shuffled order.")
     rater = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="slots", db_index=False)
     held_until = models.DateTimeField(null=True)

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 
+from accounts.prepared import prepared
+from accounts.remembering import remembered
 from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
 from annotation.queries.plans import by_item
 from catalog.erased import is_erased
@@ -194,15 +196,26 @@ def disputed(gate: Gate) -> QuerySet[Label, dict[str, Any]]:
     return differing([gate.pk]).exclude(item__in=gate.rulings.values("item"))
 
 
-def revision(question: Question, purposes: Collection[str]) -> str:
-    """A value that changes whenever the gated answers of batches with those purposes do."""
-    of_open_gates = Q(gate__question=question, gate__state=Gate.State.OPEN, gate__batch__purpose__in=purposes)
+def _count(rows: QuerySet[Any]) -> Subquery:
+    return Subquery(rows.values(count=Func("pk", function="COUNT")), output_field=IntegerField())
+
+
+@prepared
+def _changes(question: int, *purposes: str) -> QuerySet[Question, tuple[int, int, int]]:
+    """The attempts, rulings and erased items of its open gates."""
+    opened = Gate.objects.filter(question=question, state=Gate.State.OPEN, batch__purpose__in=purposes)
+    gates = opened.values("pk")
+    asked = Label.objects.alias(at=F("gate") + 0).filter(item=OuterRef("pk"), at__in=gates)
+    gone = Item.objects.filter(is_erased(), Exists(asked), project=OuterRef("project"))
     # Counts, not the latest ids: on PostgreSQL a lower id can be committed later.
-    counts = [rows.filter(of_open_gates).count() for rows in (Attempt.objects, Ruling.objects)]
-    gone = question.project.items.filter(is_erased())
-    gates = question.gates.filter(state=Gate.State.OPEN, batch__purpose__in=purposes)
-    asked = Label.objects.alias(at=F("gate") + 0).filter(item=OuterRef("pk"), at__in=gates.values("pk"))
-    if lost := gone.filter(Exists(asked)).count():
-        counts.append(lost)
+    counts = [_count(rows.filter(gate__in=gates)) for rows in (Attempt.objects, Ruling.objects)]
+    return Question.objects.filter(pk=question).values_list(*counts, _count(gone))
+
+
+@remembered
+def revision(question: Question, *purposes: str) -> str:
+    """A value that changes whenever the gated answers of batches with those purposes do."""
+    [(*counts, lost)] = _changes(question.pk, *map(str, purposes))
+    counts += [lost] if lost else []
     rule = f"/{question.consensus_changes}" if question.consensus_changes else ""
     return ".".join(map(str, counts)) + rule if any(counts) else ""

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from django.db import connection
 from django.db.models import Count, Max, OuterRef, Subquery, Sum
 
+from accounts.prepared import run
 from annotation.models import Batch, Carry, Rater, Slot, Tally, Turn
 
 
@@ -22,11 +22,8 @@ def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
             WHERE batch_id = b.id AND NOT (gap = 0) AND gap = {Slot.Gap.CLOSED.value}
         ) END FROM annotation_batch b LEFT JOIN annotation_tally t ON t.batch_id = b.id
         WHERE b.id IN ({", ".join(["%s"] * len(batches))}) GROUP BY b.id"""
-    with connection.cursor() as cursor:
-        cursor.execute(sql, list(batches))
-        rows = cursor.fetchall()
     found = {}
-    for pk, needed, given, skipped, closed in rows:
+    for pk, needed, given, skipped, closed in run(sql, *batches):
         # Once a batch has ended, every slot that is not in a tally was closed.
         unfilled = needed - given - skipped if closed is None else closed
         found[pk] = {"needed": needed, "given": given, "skipped": skipped, "unfilled": unfilled}

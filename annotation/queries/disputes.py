@@ -7,6 +7,7 @@ from functools import cached_property
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import Project
+from accounts.prepared import prepared
 from annotation.models import Batch, Gate, Slot, Verdict
 from annotation.queries import answers
 from annotation.queries.paging import Pages
@@ -38,6 +39,13 @@ def left_out(gate: Gate) -> dict[str, int]:
     return found | ({answers.TIED: tied} if tied else {})
 
 
+@prepared
+def _ruled_on(project: Project) -> QuerySet[Gate]:
+    gates = Gate.objects.filter(question__project=project, state=Gate.State.OPEN, carried=None)
+    # Nobody rules on a perceived group.
+    return stored.with_attempt(gates.filter(question__grouping=None).select_related("batch", "question"))
+
+
 class Disputes(Pages[tuple[Gate, int]]):
     """Each open gate and item that waits: ties, which are left out until ruled on, and then the least sure.
 
@@ -46,11 +54,7 @@ class Disputes(Pages[tuple[Gate, int]]):
     """
 
     def __init__(self, project: Project) -> None:
-        gates = stored.with_attempt(
-            Gate.objects.filter(question__project=project, state=Gate.State.OPEN, carried=None)
-        )
-        # Nobody rules on a perceived group.
-        self.gates = gates.filter(question__grouping=None).select_related("batch", "question").in_bulk()
+        self.gates = {gate.pk: gate for gate in _ruled_on(project)}
         self.rows = _unruled(project, self.gates.values())
         if self.gates and (near := _near_the_queue(project)):
             queued = Slot.objects.filter(item=OuterRef("item"), done=False)
@@ -68,10 +72,15 @@ class Disputes(Pages[tuple[Gate, int]]):
         return [(self.gates[gate], item) for gate, item in rows[part]]
 
 
-def _near_the_queue(project: Project) -> Q:
-    """Ranges that hold every item being labelled. An upload's ids are a run, so most need no closer look."""
+@prepared
+def _queued_runs(project: Project) -> QuerySet[Batch, tuple[int, int]]:
     items = Link.objects.filter(batch=OuterRef("pk")).values("item")
-    ends = Batch.objects.filter(unfinished(), project=project).values_list(
+    return Batch.objects.filter(unfinished(), project=project).values_list(
         Subquery(items.order_by("item_id")[:1]), Subquery(items.order_by("-item_id")[:1])
     )
-    return Q(*(Q(item__gte=first, item__lte=last) for first, last in ends if first), _connector=Q.OR)
+
+
+def _near_the_queue(project: Project) -> Q:
+    """Ranges that hold every item being labelled. An upload's ids are a run, so most need no closer look."""
+    runs = _queued_runs(project)
+    return Q(*(Q(item__gte=first, item__lte=last) for first, last in runs if first), _connector=Q.OR)

@@ -5,8 +5,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import QuerySet
+
 from accounts.evidence import digest
 from accounts.models import Project
+from accounts.prepared import prepared
+from accounts.remembering import remembered
 from annotation.models import Gate, Label
 from annotation.queries.answers import counted, votes
 from catalog.bulk import chunks
@@ -23,9 +27,15 @@ FEWEST_RATERS = 2
 FEW = 500
 
 
+@remembered
+@prepared
+def all_groupings(project: Project) -> QuerySet[Grouping]:
+    return Grouping.objects.filter(project=project).order_by("pk")
+
+
 def groupings(project: Project) -> list[Grouping]:
     """Those in use, oldest first."""
-    return list(project.groupings.filter(used=True).order_by("pk"))
+    return [each for each in all_groupings(project) if each.used]
 
 
 def groups_revision(project: Project) -> str:

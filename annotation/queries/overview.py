@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who
+from accounts.prepared import prepared, prepared_first
 from annotation.models import Batch, Gate, Note, Probe, Seat, Turn
 from annotation.queries import counts, probes
 from annotation.queries.plans import by_item
@@ -76,22 +77,31 @@ def seats(batch: Batch, viewer: User) -> list[dict[str, Any]]:
     ]
 
 
+@prepared
+def _retrying(project: Project) -> QuerySet[Seat]:
+    tested = Seat.objects.filter(batch__project=project, batch__round_size__gt=0)
+    waiting = tested.filter(admitted=False, rater__active=True, round__gt=1)
+    return waiting.select_related("batch", "rater").order_by("pk")
+
+
 def shut_out(project: Project) -> list[tuple[Gate, Seat]]:
     """The raters who failed every round of a batch that is being labelled, and wait to be admitted."""
-    tested = Gate.objects.filter(
-        question__project=project, state=Gate.State.LABELLING, batch__round_size__gt=0
-    )
-    gates = {gate.batch_id: gate for gate in tested.order_by("-pk")}
-    waiting = Seat.objects.filter(batch__in=gates, admitted=False, rater__active=True, round__gt=1)
     return [
-        (gates[seat.batch_id], seat)
-        for seat in waiting.select_related("batch", "rater").order_by("pk")
-        if probes.has_failed(seat)
+        (gate, seat)
+        for seat in _retrying(project)
+        if (gate := seat.batch.gates.filter(state=Gate.State.LABELLING).first()) and probes.has_failed(seat)
     ]
+
+
+@prepared_first
+def _any_note(project: Project) -> QuerySet[Note, int]:
+    return Note.objects.filter(batch__project=project, resolved_by=None).values_list("pk", flat=True)
 
 
 def open_notes(viewer: User, project: Project) -> QuerySet[Note]:
     """A flag's comment may give an answer away, so it waits while the viewer has open work on its item."""
+    if _any_note(project) is None:
+        return Note.objects.none()
     links = by_item(Batch.items.through.objects.filter(item=OuterRef("item")), "batch")
     blind = Exists(links.filter(batch_no__in=(batches := blind_to(viewer, project))))
     notes = Note.objects.filter(batch__project=project, resolved_by=None)

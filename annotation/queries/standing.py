@@ -37,10 +37,13 @@ def standing(question: Question, families: Iterable[str]) -> Standing:
     short = fell_short(question)
     repeated = set(question.gates.values_list("batch__previous", flat=True))
     for chunk in chunks(set(families)):
-        items = question.project.items.filter(family__in=chunk)
-        links = Batch.items.through.objects.filter(item__in=items)
+        # Two queries, since PostgreSQL would read every link to join them.
+        rows = question.project.items.filter(family__in=chunk).values_list("pk", "key", "family")
+        items = {pk: (key, family) for pk, key, family in rows}
+        links = Batch.items.through.objects.values_list("batch", "item")
         # Batches come in order, so a family's latest round decides.
-        for batch, key, family in sorted(links.values_list("batch", "item__key", "item__family")):
+        for batch, item in sorted(link for ids in chunks(items) for link in links.filter(item__in=ids)):
+            key, family = items[item]
             gate = gates.get(batch)
             if gate is None or (gate.state == Gate.State.WITHDRAWN and gate.pk not in short):
                 continue

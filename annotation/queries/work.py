@@ -1,14 +1,14 @@
 """What waits for a linguist or a lead."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 
-from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, permissions
+from accounts.prepared import prepared, prepared_first, run
 from annotation import kept
 from annotation.models import Batch, Gate, Rater, Seat, Slot, Tally, Turn
 from annotation.queries import counts, probes
@@ -19,59 +19,72 @@ def title(batch: Batch, held: Collection[Permission]) -> str:
     return batch.name if Permission.READ in held else f"Batch {batch.pk}"
 
 
+@prepared
+def _gates_for(user: User, project: Project) -> QuerySet[Gate]:
+    assigned = Batch.assignees.through.objects.filter(batch=OuterRef("batch"))
+    labelling = Gate.objects.filter(state=Gate.State.LABELLING, batch__project=project)
+    theirs = labelling.filter(~Exists(assigned) | Exists(assigned.filter(user=user)))
+    return theirs.select_related("batch", "question").order_by("-batch__priority", "batch", "pk")
+
+
 def open_batches(user: User, project: Project, held: Collection[Permission]) -> dict[int, list[Gate]]:
     """The batches that this person can label blind, most pressing first, each with the gates that it asks."""
     if Permission.LABEL not in held:
         return {}
-    labelling = Gate.objects.filter(state=Gate.State.LABELLING, batch__project=project)
     batches: dict[int, list[Gate]] = {}
-    for gate in sorted(
-        labelling.select_related("batch", "question"),
-        key=lambda gate: (-gate.batch.priority, gate.batch_id, gate.pk),
-    ):
+    for gate in _gates_for(user, project):
         if not (gate.batch.on_show and Permission.READ in held):
             batches.setdefault(gate.batch_id, []).append(gate)
-    assigned = defaultdict(set)
-    for batch, person in Batch.assignees.through.objects.filter(batch__in=batches).values_list(
-        "batch", "user"
-    ):
-        assigned[batch].add(person)
-    return {pk: gates for pk, gates in batches.items() if not assigned[pk] or user.pk in assigned[pk]}
+    return batches
 
 
-def open_to(user: User, project: Project) -> QuerySet[Gate]:
-    """The gates of the batches that this person can label blind."""
-    batches = open_batches(user, project, permissions(user, project))
-    gates = Gate.objects.filter(batch__in=batches, state=Gate.State.LABELLING)
-    return gates.select_related("batch", "question").order_by("pk")
+@prepared_first
+def _rater(user: User, project: Project) -> QuerySet[Rater]:
+    return Rater.objects.filter(project=project, user=user)
 
 
 def blind_to(user: User, project: Project) -> set[int]:
     """The batches in which this person has open work, or may get some. They see no answer given in those."""
     found = set(open_batches(user, project, permissions(user, project)))
-    if rater := project.raters.filter(user=user).first():
-        begun = {
-            *Tally.objects.filter(rater=rater).values_list("batch", flat=True),
-            *rater.slots.filter(held_until__isnull=False).values_list("batch", flat=True),
-        }
+    if rater := _rater(user, project):
+        begun = {*Tally.objects.filter(rater=rater).values_list("batch", flat=True), *_held(rater.pk)}
         found.update(
             Gate.objects.filter(batch__in=begun, state=Gate.State.LABELLING).values_list("batch", flat=True),
-            rater.turns.filter(kind=Turn.Kind.REVIEW, state=Turn.State.OPEN).values_list("batch", flat=True),
+            (turn.batch_id for turn in open_turns(rater) if turn.kind == Turn.Kind.REVIEW),
         )
     return found
 
 
+@prepared
+def open_turns(rater: Rater) -> QuerySet[Turn]:
+    return Turn.objects.filter(rater=rater, state=Turn.State.OPEN)
+
+
+@prepared
+def _held(rater: int) -> QuerySet[Slot, int]:
+    """The batch of each slot that the rater holds."""
+    return Slot.objects.filter(held_until__isnull=False, rater=rater).values_list("batch", flat=True)
+
+
 def active_linguists(project: Project) -> QuerySet[User]:
-    inactive = project.raters.filter(active=False).exclude(user=None)
+    inactive = Rater.objects.filter(project=project, active=False).exclude(user=None)
     return people_who(Permission.LABEL, project).exclude(pk__in=inactive.values("user"))
 
 
-def linguists_for(batch: Batch) -> QuerySet[User]:
+@prepared
+def _assigned_linguists(project: Project, batch: Batch) -> QuerySet[User, int]:
     assigned = Batch.assignees.through.objects.filter(batch=batch)
-    linguists = active_linguists(batch.project).filter(~Exists(assigned) | Q(pk__in=assigned.values("user")))
-    return (
-        linguists.exclude(pk__in=people_who(Permission.READ, batch.project)) if batch.on_show else linguists
-    )
+    linguists = active_linguists(project).filter(~Exists(assigned) | Q(pk__in=assigned.values("user")))
+    return linguists.values_list("pk", flat=True)
+
+
+def linguists_for(batch: Batch) -> set[int]:
+    """The ids of those who can label it blind."""
+    project = batch.project
+    linguists = set(_assigned_linguists(project, batch))
+    if batch.on_show:
+        linguists.difference_update(people_who(Permission.READ, project).values_list("pk", flat=True))
+    return linguists
 
 
 def free_slots(batch_id: int) -> QuerySet[Slot]:
@@ -108,11 +121,8 @@ def _queued(rater: Rater | None, batches: dict[int, list[Gate]]) -> dict[int, tu
                 )) FROM annotation_rater r WHERE r.project_id = a.project_id AND r.user_id IS NOT NULL
             ) AS furthest FROM annotation_batch a WHERE id IN ({", ".join(["%s"] * len(batches))})
         ) b"""
-    own, now = rater.pk if rater else 0, connection.ops.adapt_datetimefield_value(timezone.now())
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [now, own, *batches])
-        rows = cursor.fetchall()
-    held = Counter(Slot.objects.filter(held_until__isnull=False, rater=own).values_list("batch", flat=True))
+    own = rater.pk if rater else 0
+    rows, held = run(sql, timezone.now(), own, *batches), Counter(_held(own))
     done = counts.progress(batches)
     return {
         pk: (held[pk], free + counts.untouched(batches[pk][0].batch, done, slots)) for pk, slots, free in rows
@@ -121,15 +131,16 @@ def _queued(rater: Rater | None, batches: dict[int, list[Gate]]) -> dict[int, tu
 
 def waiting_for(user: User, project: Project) -> int:
     """How many items this person could label now. Gold items count, or the count would betray them."""
-    rater = project.raters.filter(user=user).first()
+    rater = _rater(user, project)
     if rater and not rater.active:
         return 0
     batches = open_batches(user, project, permissions(user, project))
     count = 0
     if rater:
-        count = rater.turns.filter(
-            Q(kind=Turn.Kind.REVIEW) | Q(kind=Turn.Kind.GOLD, batch__in=batches), state=Turn.State.OPEN
-        ).count() - len(kept.waiting().get(rater.pk, ()))
+        count = sum(
+            turn.kind == Turn.Kind.REVIEW or (turn.kind == Turn.Kind.GOLD and turn.batch_id in batches)
+            for turn in open_turns(rater)
+        ) - len(kept.waiting().get(rater.pk, ()))
     for pk, (held, items) in _queued(rater, batches).items():
         count += held
         batch = batches[pk][0].batch

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from annotation.models import Gate, Summary
+from annotation.models import Attempt, Gate, Summary
 
 # A batch of up to this many items is read afresh each time.
 SMALL = 300
@@ -19,7 +19,8 @@ def version(gate: Gate, *also: object) -> str:
 
 def with_attempt(gates: Any) -> QuerySet[Any]:
     """Spares `version` a query for each gate."""
-    return gates.annotate(attempt=Max("attempts"))
+    latest = Attempt.objects.filter(gate=OuterRef("pk")).order_by("-pk").values("pk")
+    return gates.annotate(attempt=Subquery(latest[:1]))
 
 
 def store(gate: Gate, name: str, current: str, value: Any) -> None:

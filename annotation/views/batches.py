@@ -26,7 +26,7 @@ def batch(request: Request, pk: int) -> HttpResponse:
         )
     latest = gate.latest
     if gate.state == Gate.State.LABELLING or latest is None:
-        linguists = work.linguists_for(gate.batch).count()
+        linguists = len(work.linguists_for(gate.batch))
         blind = gate.batch_id in work.blind_to(request.user, gate.project)
         context |= {
             "progress": work.progress(gate),

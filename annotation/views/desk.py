@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -14,6 +15,8 @@ from accounts.evidence import digest
 from accounts.models import Project
 from accounts.pages import Request, load
 from accounts.permissions import Permission
+from accounts.prepared import prepared
+from accounts.remembering import reading
 from annotation.actions import masks, queue
 from annotation.actions.sitting import Sitting, require_desk
 from annotation.forms import exchange
@@ -30,6 +33,7 @@ RECENT = 20
 
 
 @never_cache
+@reading()
 def desk(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.VIEW)
     require_desk(request.user, project, request.permissions)
@@ -74,6 +78,11 @@ def waiting_for_masks(batch: Batch) -> str:
     )
 
 
+@prepared
+def _with_names(item: int) -> QuerySet[Item]:
+    return Item.objects.filter(pk=item).select_related("masking")
+
+
 class Hand:
     """Turns as the browser shows them. Questions and guidelines go once, as a form that cards refer to."""
 
@@ -84,10 +93,9 @@ class Hand:
 
     def cards(self, turns: Sequence[Turn]) -> list[dict[str, Any]]:
         """A card for each turn, up to the first whose names have yet to be found."""
-        items = Item.objects.filter(pk__in=[turn.item_id for turn in turns]).select_related("masking")
-        by_id, cards = {item.pk: item for item in items}, []
+        cards = []
         for turn in turns:
-            gates, item = self.sitting.asked(turn), by_id[turn.item_id]
+            gates, [item] = self.sitting.asked(turn), _with_names(turn.item_id)
             batch = gates[0].batch
             if (seen := shown(item, batch, turn.pk)) is None:
                 self.unmasked = batch

@@ -1,10 +1,8 @@
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.module_loading import import_string
 
 from accounts.errors import Refused
 from accounts.pages import Request, bind, load
@@ -42,8 +40,6 @@ def _upload(request: Request, question: Question, into: Gate | None) -> HttpResp
     title = f"Add texts to {into}" if into else "Upload texts"
     context: dict[str, Any] = {"form": form, "question": question, "title": title}
     if request.method != "POST":
-        # An upload starts a job, and the queue's client takes a third of a second to load.
-        import_string(settings.CELERY_APP)
         return render(request, "annotation/upload.html", context)
 
     valid, options = form.is_valid(), dict(form.cleaned_data)

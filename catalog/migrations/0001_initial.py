@@ -179,6 +179,7 @@ class Migration(migrations.Migration):
                 (
                     "project",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="items",
                         to="accounts.project",
@@ -663,9 +664,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="ScoreFile",
@@ -872,6 +870,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="item",
+            index=models.Index(fields=["project", "id"], name="items_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
             index=models.Index(fields=["project", "family"], name="items_by_family"),
         ),
         migrations.AddConstraint(
@@ -889,6 +891,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="grouping",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="grouping_named_once"),
+        ),
+        migrations.AddIndex(
+            model_name="row",
+            index=models.Index(fields=["family"], name="rows_by_family"),
         ),
         migrations.AddConstraint(
             model_name="wordlist",

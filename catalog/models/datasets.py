@@ -74,6 +74,9 @@ class Row(Evidence):
 
     objects = Unerased()  # type: ignore[assignment,misc]
 
+    class Meta:
+        indexes = [models.Index(fields=["family"], name="rows_by_family")]
+
 
 class Comparison(Evidence):
     """Mitigation methods, each tried on the same splits of a dataset."""

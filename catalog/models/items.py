@@ -15,7 +15,7 @@ class Item(models.Model):
         ROW = "row"
         RECORDING = "recording"
 
-    project = models.ForeignKey(Project, models.PROTECT, related_name="items")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="items", db_index=False)
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.TEXT)
     key = models.CharField(max_length=64, help_text="Hash of the id and content as uploaded.")
     source_id = models.CharField(max_length=200, blank=True)
@@ -34,7 +34,10 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_stored_once")]
-        indexes = [models.Index(fields=["project", "family"], name="items_by_family")]
+        indexes = [
+            models.Index(fields=["project", "id"], name="items_in_order"),
+            models.Index(fields=["project", "family"], name="items_by_family"),
+        ]
 
     @property
     def features(self) -> list[tuple[str, float | str | None]]:

@@ -3,6 +3,8 @@ from django.urls import reverse
 
 from accounts.evidence import Evidence
 from accounts.models import Project, User
+from accounts.prepared import prepared_first
+from accounts.remembering import remembered
 
 
 class Question(models.Model):
@@ -56,7 +58,7 @@ class Question(models.Model):
     @property
     def successor(self) -> "Question | None":
         """Its version with fewer levels."""
-        return Question.objects.filter(merged_from=self).first()
+        return _merged_from(self)
 
     @property
     def perceives(self) -> bool:
@@ -73,6 +75,12 @@ class Question(models.Model):
         """Each answer's index and name, in the order that people see them."""
         choices = list(enumerate(self.answers))
         return choices[::-1] if self.kind == self.Kind.YES_NO else choices
+
+
+@remembered
+@prepared_first
+def _merged_from(question: Question) -> models.QuerySet[Question]:
+    return Question.objects.filter(merged_from=question)
 
 
 class Guideline(Evidence):

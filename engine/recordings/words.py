@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rapidfuzz.distance import Indel, Levenshtein
-
 from engine.errors import BadInput
 
 # Half an hour of fast speech is about 7,000 words.
@@ -47,6 +45,8 @@ def tokens(text: str) -> list[str]:
 
 def corrected(heard: Sequence[Word], text: str, start: float, end: float) -> tuple[Word, ...]:
     """The words of `text`. New ones share the time of those that they replace, or of the gap they fill."""
+    from rapidfuzz.distance import Indel
+
     if len(text) > MAX_CHARACTERS or len(typed := tokens(text)) > MAX_WORDS:
         raise BadInput(f"A transcript holds at most {MAX_WORDS:,} words and {MAX_CHARACTERS:,} characters.")
     words: list[Word] = []
@@ -68,6 +68,8 @@ def corrected(heard: Sequence[Word], text: str, start: float, end: float) -> tup
 
 def error_rate(heard: Sequence[Word], right: Sequence[Word]) -> float:
     """Words replaced, added or removed, over the words in `right`."""
+    from rapidfuzz.distance import Levenshtein
+
     return Levenshtein.distance(*([bare(word.text) for word in each] for each in (heard, right))) / len(right)
 
 

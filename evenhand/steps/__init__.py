@@ -2,16 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
+from accounts.models import Project, User
 from accounts.permissions import Permission, people_who
+from accounts.prepared import prepared, prepared_first
 from annotation.models import Gate, Label
 from annotation.queries import work
 from annotation.queries.groups import groupings
 from audits.models import Finding
-from audits.queries import awaits_scores, current_suite, findings
-from catalog.models import Item, Purpose, Question
-from catalog.queries import current_gold, current_release, live_version, overdue_since
+from audits.queries import awaits_scores, current_suite, open_findings
+from catalog.models import Item, ModelVersion, Purpose, Question, Release
+from catalog.queries import (
+    current_gold,
+    current_release,
+    has_items,
+    live_version,
+    newest_version,
+    overdue_since,
+)
 from engine.learning import MIN_PER_ANSWER
 from engine.parity.criteria import ENOUGH_PER_CLASS
 from evenhand.steps.datasets import towards_a_model
@@ -40,7 +50,7 @@ def steps(question: Question) -> list[Step]:
     if question.gates.exists() and rates_a_group(question):
         text = "Its ratings give each item a perceived group. No model learns from them."
         return [Step(Stage.LABEL, text, "See the groups", question.grouping.get_absolute_url())]
-    if not question.gates.exists() and question.project.items.exists():
+    if not question.gates.exists() and has_items(question.project):
         text, url = f"The project has {kind}s to choose from.", reverse("build-batch", args=[question.pk])
         return [Step(Stage.UPLOAD, text, "Build a batch", url, Permission.STEER)]
     url, admin = upload_url(question, kind), Permission.ADMINISTER
@@ -57,9 +67,15 @@ def _review(question: Question) -> Iterator[Step]:
         yield Step(Stage.LIVE, text, "Review it", reverse("sign-off", args=[live.pk]), Permission.DECIDE)
 
 
+@prepared_first
+def _last_candidate(question: Question) -> QuerySet[ModelVersion]:
+    versions = ModelVersion.objects.filter(question=question, dataset__trial=False).select_related("dataset")
+    return versions.annotate(released=Exists(Release.objects.filter(version=OuterRef("pk")))).order_by("-pk")
+
+
 def _model(question: Question) -> Iterator[Step]:
-    version = question.versions.filter(dataset__trial=False).order_by("pk").last()
-    if version is None or version.releases.exists():
+    version = _last_candidate(question)
+    if version is None or version.released:  # type: ignore[attr-defined]
         return
     standing, page = Standing(version), version.get_absolute_url()
     if standing.sent_back:
@@ -79,13 +95,14 @@ def _model(question: Question) -> Iterator[Step]:
         barred = None if standing.may_sign(version.launched_by) else version.launched_by_id
         url = reverse("sign-off", args=[version.pk])
         yield Step(Stage.SIGN_OFF, text, "Review for sign-off", url, Permission.DECIDE, barred=barred)
-    elif not version.findings.filter(state="open").exists():
+    elif not any(finding.version_id == version.pk for finding in open_findings(question.project)):
         text = f"{version} cannot be promoted. {standing.objections[0]}"
         yield Step(Stage.AUDIT, text, "See the way on", page, Permission.ADMINISTER)
 
 
 def _findings(question: Question) -> Iterator[Step]:
-    return decisions(findings(question))
+    found = open_findings(question.project)
+    return decisions(each for each in found if each.version and each.version.question_id == question.pk)
 
 
 def decisions(found: Iterable[Finding]) -> Iterator[Step]:
@@ -103,7 +120,7 @@ def decisions(found: Iterable[Finding]) -> Iterator[Step]:
 
 
 def _scores(question: Question) -> Iterator[Step]:
-    for version in dict.fromkeys([live_version(question), question.versions.order_by("pk").last()]):
+    for version in dict.fromkeys([live_version(question), newest_version(question)]):
         if version and awaits_scores(version):
             text = f"{version} runs elsewhere, and its audit waits for a file of its scores."
             url = reverse("model-scores", args=[version.pk])
@@ -114,9 +131,15 @@ def _monitoring(question: Question) -> Iterator[Step]:
     return (Step(Stage.LIVE, *notice) for notice in question_notices(question))
 
 
+@prepared
+def _ungated(question: Question) -> QuerySet[Gate]:
+    gates = Gate.objects.filter(question=question, batch__next_round=None, state__in=UNGATED)
+    return gates.select_related("batch").order_by("-pk")
+
+
 def _batches(question: Question) -> Iterator[Step]:
-    gates = question.gates.filter(batch__next_round=None, state__in=UNGATED)
-    for gate in gates.select_related("batch").order_by("-pk"):
+    for gate in _ungated(question):
+        gate.batch.project = question.project
         page = gate.get_absolute_url()
         if gate.state == Gate.State.SHUT and (latest := gate.latest):
             text = f"The gate of {gate} is shut. {latest.agreement['reason']}"
@@ -126,7 +149,7 @@ def _batches(question: Question) -> Iterator[Step]:
             ):
                 text = f"{gate} has labels that nobody has checked, and waits for a spot check."
             yield Step(Stage.GATE, text, "See the ways on", page, Permission.STEER)
-        elif (linguists := work.linguists_for(gate.batch).count()) < gate.batch.raters_needed:
+        elif (linguists := len(work.linguists_for(gate.batch))) < gate.batch.raters_needed:
             text = f"{gate} needs {gate.batch.raters_needed} linguists, and {linguists} can label it blind."
             url = reverse("people", args=[question.project_id])
             yield Step(Stage.LABEL, text, "Invite linguists", url, Permission.ADMINISTER)
@@ -136,19 +159,28 @@ def _batches(question: Question) -> Iterator[Step]:
             yield Step(Stage.LABEL, text, "See the batch", page)
 
 
+@prepared
+def _last_failed(topic: str) -> QuerySet[Job]:
+    return Job.objects.filter(topic=topic, state=Job.State.FAILED).order_by("-pk")[:3]
+
+
 def _failures(question: Question) -> Iterator[Step]:
-    jobs = question.project.jobs.filter(topic=question.topic)
-    for job in jobs.filter(state=Job.State.FAILED).order_by("-pk")[:3]:
-        if not jobs.filter(handler=job.handler, pk__gt=job.pk).exists():
+    for job in _last_failed(question.topic):
+        if not Job.objects.filter(topic=job.topic, handler=job.handler, pk__gt=job.pk).exists():
             yield Step(
                 Stage.TRAIN, f"A job failed: {job}.", "See why", job.get_absolute_url(), Permission.ADMINISTER
             )
 
 
+@prepared_first
+def _any_manager(project: Project) -> QuerySet[User, int]:
+    return people_who(Permission.DECIDE, project).values_list("pk", flat=True)
+
+
 def lacking(question: Question) -> list[Step]:
     """What a model of this question would need, besides training, before it could be promoted."""
     # With no items yet, nothing says which kind they will be.
-    if rates_a_group(question) or question.successor or not question.project.items.exists():
+    if rates_a_group(question) or question.successor or not has_items(question.project):
         return []
     kind = kind_of(question)
     upload, found = upload_url(question, kind), []
@@ -176,7 +208,7 @@ def lacking(question: Question) -> list[Step]:
         found.append(
             Step(Stage.AUDIT, text, "Upload templates", f"{upload}?purpose=audit", Permission.ADMINISTER)
         )
-    if not people_who(Permission.DECIDE, question.project).exists():
+    if not _any_manager(question.project):
         url = reverse("people", args=[question.project_id])
         found.append(
             Step(Stage.SIGN_OFF, "A manager, to sign models off.", "Invite one", url, Permission.ADMINISTER)

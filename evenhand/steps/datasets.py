@@ -2,18 +2,38 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from accounts.permissions import Permission
+from accounts.prepared import prepared, prepared_first
+from accounts.remembering import remembered
 from annotation.queries import answers
-from catalog.models import Dataset, Purpose, Question
+from catalog.models import Comparison, Dataset, ModelVersion, Purpose, Question
+from catalog.queries import latest_gated
 from engine.mitigation.methods import METHODS
 from evenhand.steps.step import Stage, Step
-from jobs.models import ACTIVE, Job
+from jobs.models import Job
+from jobs.queries import active_jobs
 from retraining.actions.mitigating import training_of, why_not_comparable
 from retraining.kinds import rates_a_group
 from retraining.news import extracting, news_for
+
+
+@prepared_first
+def _latest(question: Question) -> QuerySet[Dataset]:
+    return Dataset.objects.filter(question=question, kind=Dataset.Kind.TRAINING).order_by("-pk")
+
+
+@remembered
+@prepared
+def _methods_trained(dataset: Dataset) -> QuerySet[ModelVersion, str]:
+    return ModelVersion.objects.filter(dataset=dataset).values_list("method", flat=True)
+
+
+@prepared_first
+def _last_comparison(dataset: Dataset) -> QuerySet[Comparison]:
+    return Comparison.objects.filter(dataset=dataset).order_by("-pk")
 
 
 def towards_a_model(question: Question) -> Iterator[Step]:
@@ -23,10 +43,10 @@ def towards_a_model(question: Question) -> Iterator[Step]:
         text = f"Its levels were merged, and the work goes on in {merged}."
         yield Step(Stage.DATASET, text, "Go there", merged.get_absolute_url())
         return
-    datasets = question.datasets.filter(kind=Dataset.Kind.TRAINING).order_by("pk")
-    gated, reached = datasets.filter(trial=False).last(), answers.revision(question, [Purpose.TRAINING])
+    latest, reached = _latest(question), answers.revision(question, Purpose.TRAINING)
+    gated = latest_gated(question) if latest and latest.trial else latest
     # The standard classifier of text is audited by swaps, so once it is trained it does not wait on groups.
-    by_swaps = gated and gated.of_text and gated.versions.filter(method="").exists()
+    by_swaps = gated and gated.of_text and "" in _methods_trained(gated)
     text = "" if gated is None or by_swaps else news_for(gated)
     if reached and (gated is None or gated.revision != reached):
         text = f"{'New labels' if gated else 'Labels'} have passed the gate."
@@ -37,7 +57,7 @@ def towards_a_model(question: Question) -> Iterator[Step]:
         if not _running(question, Q(key=f"freeze:{question.pk}:False")):
             url = reverse("freeze", args=[question.pk])
             yield Step(Stage.DATASET, text, "Freeze a dataset", url, Permission.ADMINISTER, post=True)
-    elif (latest := datasets.last()) and not latest.versions.exists():
+    elif latest and not _methods_trained(latest):
         yield _untrained(latest)
     if running := _running(question, Q(key=f"freeze:{question.pk}:False")):
         yield Step(Stage.DATASET, "A dataset is being frozen.", "Watch", running.get_absolute_url())
@@ -51,7 +71,7 @@ def _untrained(dataset: Dataset) -> Step:
         return Step(
             Stage.TRAIN, f"Methods are being compared on {name}.", "Watch", running.get_absolute_url()
         )
-    if compared := dataset.comparisons.order_by("pk").last():
+    if compared := _last_comparison(dataset):
         found = METHODS[best].title.lower() if (best := compared.result["recommended"]) else "no method"
         text = f"{compared} of {name} recommends {found}."
         return Step(Stage.TRAIN, text, "Choose what to train", compared.get_absolute_url(), admin)
@@ -62,4 +82,5 @@ def _untrained(dataset: Dataset) -> Step:
 
 
 def _running(question: Question, which: Q) -> Job | None:
-    return question.project.jobs.filter(which, state__in=ACTIVE).order_by("pk").last()
+    active = [job.pk for job in active_jobs(question.project) if job.topic == question.topic]
+    return Job.objects.filter(which, pk__in=active).last() if active else None

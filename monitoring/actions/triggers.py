@@ -1,13 +1,14 @@
 """Starting audits for alerts and the annual schedule. Both are read from state, so downtime loses none."""
 
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from accounts.errors import Refused
+from accounts.prepared import prepared
 from audits.actions import auditing
 from audits.actions.auditing import start_audit
 from audits.models import Audit
@@ -20,11 +21,15 @@ from monitoring.models import Alert
 YEAR = timedelta(days=365)
 
 
+@prepared
+def _last_audited(version: ModelVersion) -> QuerySet[Audit, tuple[str, datetime]]:
+    return Audit.objects.filter(version=version).values_list("kind").annotate(Max("created_at"))
+
+
 def annual_due(live: ModelVersion) -> date:
     """A year from the live model's latest audit, or from its making. Of two kinds, the staler one counts."""
-    latest = live.audits.values("kind").annotate(last=Max("created_at")).values_list("kind", "last")
     needed = kinds_for(live)
-    dates = [last for kind, last in latest if kind in needed]
+    dates = [last for kind, last in _last_audited(live) if kind in needed]
     return timezone.localdate(min(dates, default=live.created_at)) + YEAR
 
 

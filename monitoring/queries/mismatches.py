@@ -1,7 +1,10 @@
+from collections import defaultdict
+
 from django.db.models import Max
 
 from annotation.models import Attempt, Batch, Gate, Label
 from audits.models import Mismatch
+from catalog.bulk import chunks
 from catalog.models import Dataset, Purpose, Question, Row
 from catalog.queries import gated_datasets
 from monitoring.models import KeptText
@@ -26,13 +29,14 @@ def ready_mismatches(question: Question) -> int:
         gate__question=question, gate__state=Gate.State.OPEN, agreement__gate="open"
     )
     new = openings.filter(created_at__gt=since) if since else openings
-    if not new.exists():
+    if not (newly := set(new.values_list("gate", flat=True))):
         return 0
-    fresh, earlier = (
-        set(Label.objects.filter(gate__in=some.values("gate")).values_list("item", flat=True).distinct())
-        for some in (new, openings.exclude(pk__in=new))
-    )
-    return len(items & (fresh - earlier))
+    before = set(openings.exclude(pk__in=new).values_list("gate", flat=True))
+    gates: dict[int, set[int]] = defaultdict(set)
+    for chunk in chunks(items):
+        for item, gate in Label.objects.filter(item__in=chunk).values_list("item", "gate"):
+            gates[item].add(gate)
+    return sum(bool(each & newly) and not each & before for each in gates.values())
 
 
 def ready_to_retrain(question: Question) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from django.db.models import Count, Q, QuerySet
 
 from accounts.models import Project
+from accounts.prepared import prepared
 from annotation.models import Gate, Slot
 from annotation.queries.answers import disputed, outcomes
 from catalog.models import Item, Question
@@ -73,13 +74,18 @@ def record_of(review: Review) -> Record:
     )
 
 
+@prepared
+def _latest_closed(project: Project) -> QuerySet[Review]:
+    closed = Review.objects.filter(gate__question__project=project, gate__state=Gate.State.OPEN)
+    return closed.select_related("gate__question", "version").order_by("-pk")[:LATEST]
+
+
 def disagreements(project: Project) -> list[Disagreement]:
     """Those in sampled batches that nobody has reviewed. A text that people still have to label or rule on
     is held back, since the model's answer would sway them."""
-    sampled = KeptText.objects.filter(question__project=project, kind=KeptText.Kind.SAMPLE, admitted=True)
-    closed = Review.objects.filter(gate__question__project=project, gate__state=Gate.State.OPEN)
     found = []
-    for review in closed.select_related("gate__question", "version").order_by("-pk")[:LATEST]:
+    for review in _latest_closed(project):
+        sampled = KeptText.objects.filter(question__project=project, kind=KeptText.Kind.SAMPLE, admitted=True)
         differing = {item: pair for item, pair in _pairs(review).items() if pair[0] != pair[1]}
         items = (
             Item.objects.filter(pk__in=sampled.values("item"))

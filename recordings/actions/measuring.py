@@ -1,7 +1,7 @@
 """Asking for features, and correcting the transcript that they rest on."""
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from accounts.errors import Refused
@@ -11,7 +11,7 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.models import Gate
 from catalog.features import extraction_lane
-from catalog.models import Extraction, Purpose, Question, Recording
+from catalog.models import Extraction, Item, Purpose, Question, Recording
 from catalog.queries import current_gold
 from engine.recordings.results import Analysis
 from jobs.actions import enqueue, ever_asked
@@ -78,7 +78,8 @@ def correct(recording: Recording, transcript: str, *, seen: int | None = None, a
 def sweep() -> None:
     """Freeze a gold set again once its recordings' features have changed, as after a ruling."""
     # SQLite would begin the join below from every item of every open batch.
-    if not Extraction.objects.filter(recording__item__purpose=Purpose.GOLD).exists():
+    gold_item = Item.objects.filter(pk=OuterRef("item"), purpose=Purpose.GOLD)
+    if not Recording.objects.filter(Exists(gold_item)).exists():
         return
     asked = "recording__item__batches__gates__"
     of_gold = Extraction.objects.filter(

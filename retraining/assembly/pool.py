@@ -132,7 +132,7 @@ def held_out(question: Question) -> set[str]:
 def gather(question: Question, *, trial: bool) -> Pool:
     """Join items that are duplicates or near-duplicates, as written or once masked, into families."""
     # Read first, so that a gate which opens during the work still counts as news afterwards.
-    reached = revision(question, [Purpose.TRAINING])
+    reached = revision(question, Purpose.TRAINING)
     answers, grouped_by = settled(question, ungated=trial), groups_revision(question.project)
     asked = Batch.items.through.objects.filter(batch__gates__question=question).values("item")
     texts = question.project.items.filter(kind=Item.Kind.TEXT)

@@ -37,7 +37,7 @@ LIKE_GOLD = "It has the same features as one that is set aside for gold or audit
 
 
 def gather(question: Question, kind: str, *, trial: bool) -> Pool:
-    reached = revision(question, [Purpose.TRAINING])
+    reached = revision(question, Purpose.TRAINING)
     answers, project = settled(question, ungated=trial), question.project
     grouped_by = groups_revision(project)
     items = [item for ids in chunks(sorted(answers.answers)) for item in Item.objects.filter(pk__in=ids)]

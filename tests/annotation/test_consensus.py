@@ -44,7 +44,7 @@ def test_each_rule_gives_its_own_answers_and_a_ruling_outranks_them_all(cast, ga
         choose_consensus(question, each, actor=cast.manager)
         answers = by_number(question, settled(question).answers)
         found[each] = [answers.get(number) for number in range(3)]
-        revisions.add(revision(question, ["training"]))
+        revisions.add(revision(question, "training"))
     assert found == {
         "majority": ["Low", "Medium", None],
         "median": ["Medium", "Medium", None],

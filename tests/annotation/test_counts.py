@@ -5,6 +5,7 @@ import random
 import pytest
 from django.db.models import Count, Q
 
+from accounts.permissions import permissions
 from annotation.actions import batches, organising, pruning, queue, samples
 from annotation.actions.answering import Given, Reply
 from annotation.models import Batch, Slot, Turn
@@ -26,7 +27,7 @@ def check(cast):
         )
     for person in cast.ann, cast.ben, cast.cal:
         rater, waiting = cast.project.raters.filter(user=person).first(), 0
-        for gate in work.open_to(person, cast.project):
+        for gate, *_ in work.open_batches(person, cast.project, permissions(person, cast.project)).values():
             free = work.new_to(rater, work.free_slots(gate.batch_id)).values("item").distinct()
             waiting += free.count() + gate.batch.slots.filter(rater__user=person, done=False).count()
         assert work.waiting_for(person, cast.project) == waiting

@@ -50,7 +50,7 @@ def test_a_deactivated_rater_gets_no_work_and_loses_none(cast):
     ann = Desk(cast, cast.ann)
     ann.work(most=1)
     set_active(cast.project, cast.ann, False, actor=cast.lead)
-    assert ann.post().status_code == 409 and cast.ann not in work.linguists_for(gate.batch)
+    assert ann.post().status_code == 409 and cast.ann.pk not in work.linguists_for(gate.batch)
     assert work.waiting_for(cast.ben, cast.project) == 3
     set_active(cast.project, cast.ann, True, actor=cast.lead)
     assert (len(ann.work()), Label.objects.count()) == (3, 4)

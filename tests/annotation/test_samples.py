@@ -29,7 +29,7 @@ def test_a_passed_spot_check_admits_the_whole_import_whatever_its_origin(cast, o
         spot_check(gate, actor=cast.ann)
     gate = spot_check(gate, actor=cast.manager)
     Desk(cast, cast.ann).work(lambda number: 1 - number % 2, most=1)
-    assert (settled(cast.question).answers, revision(cast.question, ["training"])) == ({}, "")
+    assert (settled(cast.question).answers, revision(cast.question, "training")) == ({}, "")
     cast.label_all(cast.ann, parity)
     assert (gate.latest.agreement["gate"], gate.latest.agreement["items"]) == ("open", 60)
     answers = settled(cast.question).answers
