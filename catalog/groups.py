@@ -1,11 +1,7 @@
 """The groups that items were imported with, and the groupings that stand for them."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-
-from django.db.models import Count, TextField
-from django.db.models.functions import Cast
 
 from accounts.models import Project
 from catalog.models import Grouping, Item
@@ -16,14 +12,17 @@ from engine.formats.spelling import quoted
 MOST_GROUPINGS = 100
 
 
-def imported_values(project: Project) -> dict[str, Counter[str]]:
-    """For each imported grouping, the number of items with each value."""
-    found: dict[str, Counter[str]] = defaultdict(Counter)
-    alike = project.items.values_list(Cast("groups", TextField())).annotate(Count("pk")).order_by()
-    for groups, items in alike:
-        for name, value in json.loads(groups).items():
-            found[name][value] += items
-    return dict(found)
+def recount(
+    project: Project, *, gone: Iterable[dict[str, str]] = (), come: Iterable[dict[str, str]] = ()
+) -> None:
+    """Call this, with the project locked, wherever items' groups are stored or changed."""
+    change: dict[str, Counter[str]] = defaultdict(Counter)
+    for sign, items in ((-1, gone), (1, come)):
+        for (name, value), count in Counter(pair for groups in items for pair in groups.items()).items():
+            change[name][value] += sign * count
+    for grouping in project.groupings.filter(name__in=change):
+        grouping.counts = sorted((Counter(dict(grouping.counts)) + change[grouping.name]).items())
+        grouping.save(update_fields=["counts"])
 
 
 def feature_kinds(project: Project) -> list[tuple[str, str]]:
@@ -64,7 +63,7 @@ def take_in(project: Project, arriving: Iterable[dict[str, str]]) -> None:
             f"A project may have at most {MOST_GROUPINGS} groupings. Read fewer columns as groups."
         )
     Grouping.objects.bulk_create(new)
-    for name, values in imported_values(project).items() if len(new) < len(names) else ():
+    for name, values in ((each.name, dict(each.counts)) for each in existing.values() if each.name in names):
         usual = {fold(value): value for value in values}
         given = {groups[name] for groups in arriving if name in groups}
         respelt = {value: usual[fold(value)] for value in given - {*values} if fold(value) in usual}

@@ -10,7 +10,7 @@ from django.db.models import Max
 
 from accounts.models import Project
 from catalog.bulk import chunks, insert
-from catalog.groups import take_in
+from catalog.groups import recount, take_in
 from catalog.models import Item, Purpose
 from engine.errors import BadInput
 from engine.formats import Entry
@@ -74,7 +74,9 @@ def store_items(
     for purpose in (Purpose.GOLD, Purpose.AUDIT):
         reserve([ids[draft.key] for draft in matches if draft.purpose == purpose], purpose)
     new = {draft.key: draft for draft in drafts.values() if draft.key not in ids}.values()
-    take_in(project, [draft.groups for draft in new if draft.groups])
+    groups = [draft.groups for draft in new if draft.groups]
+    take_in(project, groups)
+    recount(project, come=groups)
     fields: tuple[str, ...] = Draft._fields[:-1]
     rows: list[tuple[str | None, ...]] = [
         (

@@ -84,9 +84,14 @@ class Site:
         self.log = self.folder / f"{uuid.uuid4()}.log"
         with self.log.open("w") as log:
             command = [EVENHAND, "serve", "--port", "0", *options]
-            # In a session of its own, as under a supervisor, so that its jobs need not give way to other tests.
+            # A session of its own, as under a supervisor, spares its jobs from giving way to other tests.
             self.process = subprocess.Popen(
-                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+                command,
+                env=self.environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
             )
         wait_for(lambda: "Ctrl-C" in self.log.read_text() or self.process.poll() is not None)
         assert self.process.poll() is None, self.log.read_text()

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from django.db.models import CharField, Count, Value
 from django.db.models.functions import Cast, Concat
 
+from accounts.models import Project
 from accounts.seals import amending
-from annotation.models import Batch, Label, Masking, Note, Probe, Reference, Slot, Turn
+from annotation.models import Batch, Label, Masking, Note, Probe, Reference, Slot, Summary, Turn
 from catalog.bulk import chunks
 from catalog.erased import ERASED
+from catalog.groups import recount
 from catalog.models import Item, Purpose
 
 
@@ -28,6 +30,7 @@ def blank_items(items: Iterable[int]) -> None:
             for marked in chunks([pk for pk, spans in given.values_list("pk", "spans") if spans]):
                 with amending(given.model, marked) as rows:
                     rows.update(spans=[])
+        _forget_groups(ids)
         with amending(Item, ids) as rows:
             rows.update(
                 key=Concat(Value("erased:"), Cast("pk", CharField())),
@@ -40,3 +43,11 @@ def blank_items(items: Iterable[int]) -> None:
                 # A training item that is in no batch enters no dataset.
                 purpose=Purpose.TRAINING,
             )
+
+
+def _forget_groups(ids: list[int]) -> None:
+    """A rare group's name can point to one person, so no stored count may keep it."""
+    grouped = Item.objects.filter(pk__in=ids).exclude(groups={})
+    for project in Project.objects.filter(pk__in=grouped.values("project")):
+        recount(project, gone=grouped.filter(project=project).values_list("groups", flat=True))
+        Summary.objects.filter(gate__question__project=project, name__startswith=Summary.OF_GROUPS).delete()

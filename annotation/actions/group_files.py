@@ -15,10 +15,11 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from accounts.seals import amending
 from annotation.actions import admitting
+from annotation.actions.making_way import making_way
 from annotation.models import Batch
 from catalog.bulk import chunks
 from catalog.erased import is_erased
-from catalog.groups import take_in
+from catalog.groups import recount, take_in
 from catalog.models import Grouping, Item
 from engine.errors import BadInput
 from engine.formats import Entry, Sheet, fold
@@ -45,7 +46,6 @@ class Added:
         return given + lost * bool(self.unmatched) + "".join(copies)
 
 
-@transaction.atomic
 def add_groups(
     project: Project,
     sheet: Sheet,
@@ -60,9 +60,16 @@ def add_groups(
     require(actor, Permission.ADMINISTER, project)
     if source not in (Grouping.Source.SELF_REPORTED, Grouping.Source.PERCEIVED):
         raise Refused("Say whether these groups are self-reported or perceived.")
-    if not (names := sheet.groups):
+    if not sheet.groups:
         raise BadInput("The file gives no item a group.")
-    locked(project)
+    with making_way(len(sheet.items)), transaction.atomic():
+        added = _add(locked(project), sheet, source, batch, replace)
+        record(actor, "groups.imported", project, f"Uploaded {name}. {added.summary}")
+    return added
+
+
+def _add(project: Project, sheet: Sheet, source: str, batch: Batch | None, replace: bool) -> Added:
+    names = sheet.groups
     admitting.keep_groups_from_features(project, names, ())
     matched = _matched(project, sheet.items, batch)
     take_in(project, [entry.groups for entry, _ in matched.values()])
@@ -86,10 +93,10 @@ def add_groups(
         with amending(Item, ids):
             for groups, items in alike.items():
                 Item.objects.filter(pk__in=items).update(groups=json.loads(groups))
+    before = [matched[item] for item in changed]
+    recount(project, gone=(had for _, had in before), come=(had | entry.groups for entry, had in before))
     unmatched = len(sheet.items) - len({entry.id for entry, _ in matched.values()})
-    added = Added(len(changed), names, unmatched, _copied(list(matched), names))
-    record(actor, "groups.imported", project, f"Uploaded {name}. {added.summary}")
-    return added
+    return Added(len(changed), names, unmatched, _copied(list(matched), names))
 
 
 def _copied(items: list[int], names: list[str]) -> dict[str, str]:

@@ -8,6 +8,9 @@ from catalog.models import Item
 
 
 class Summary(models.Model):
+    # How the name begins of a question's overview by groups, which its first gate holds.
+    OF_GROUPS = "groups:"
+
     gate = models.ForeignKey(Gate, models.CASCADE, related_name="summaries", db_index=False)
     name = models.CharField(max_length=30)
     version = models.CharField(max_length=200, help_text="All that the value depends on.")

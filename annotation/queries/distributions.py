@@ -5,14 +5,10 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from django.core.cache import cache
-from django.db.models import Max
-
-from accounts.evidence import digest
-from annotation.models import Gate, Label, Ruling
+from annotation.models import Gate, Label
 from annotation.queries.answers import settled
 from annotation.queries.browsing import View
-from annotation.queries.groups import cross_into, groupings, groups_of, groups_revision, perceptions, ratings
+from annotation.queries.groups import cross_into, groupings, groups_of, perceptions, ratings
 from catalog.models import Grouping, Question
 from engine.errors import BadInput
 from engine.formats.cells import number
@@ -22,8 +18,6 @@ if TYPE_CHECKING:
 
 # Past this many values, a column of numbers wants bands.
 MOST_NUMBERS = 10
-# Fewer items are counted as fast as they are looked up.
-KEPT_FROM, KEPT_SECONDS = 1_000, 3_600
 
 
 @dataclass(frozen=True)
@@ -68,25 +62,6 @@ def overview(view: View) -> Overview:
 
     A small cell can give one item's group away, so items that the reader may yet rate are not counted.
     """
-    if view.veils:
-        return _overview(view)
-    key = _state(view.question)
-    if (found := cache.get(key)) is None and (found := _overview(view)).items >= KEPT_FROM:
-        cache.set(key, found, KEPT_SECONDS)
-    return found
-
-
-def _state(question: Question) -> str:
-    """Every change to the overview leaves an event in the log, or is a label, a ruling or a gate's move."""
-    project = question.project
-    newest = [rows.aggregate(Max("pk")) for rows in (project.events, Label.objects, Ruling.objects)]
-    gates = Gate.objects.filter(question__project=project).order_by("pk").values_list("pk", "state")
-    return digest(
-        ["groups", question.pk, str(project.created_at), newest, [*gates], groups_revision(project)]
-    )
-
-
-def _overview(view: View) -> Overview:
     question, project = view.question, view.project
     if question.perceives:
         return Overview("This question's answers are themselves groups.")

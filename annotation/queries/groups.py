@@ -15,7 +15,6 @@ from annotation.models import Gate, Label
 from annotation.queries.answers import counted, votes
 from catalog.bulk import chunks
 from catalog.erased import is_erased
-from catalog.groups import imported_values
 from catalog.models import Dataset, Grouping, Item, Question
 from engine.formats.cells import number
 
@@ -30,7 +29,7 @@ FEW = 500
 @remembered
 @prepared
 def all_groupings(project: Project) -> QuerySet[Grouping]:
-    return Grouping.objects.filter(project=project).order_by("pk")
+    return Grouping.objects.filter(project=project).defer("counts").order_by("pk")
 
 
 def groupings(project: Project) -> list[Grouping]:
@@ -38,14 +37,17 @@ def groupings(project: Project) -> list[Grouping]:
     return [each for each in all_groupings(project) if each.used]
 
 
+def groups_shape(project: Project) -> list[list[Any]]:
+    return [[g.name, g.source, g.combine, g.crossing, g.bins, g.merges, g.others] for g in groupings(project)]
+
+
 def groups_revision(project: Project) -> str:
     """A value that changes when a grouping is added, reshaped, rated further or filled from a table."""
     used = groupings(project)
     rated = [each.question_id for each in used if each.question_id]
-    shapes = [[g.name, g.source, g.combine, g.crossing, g.bins, g.merges, g.others] for g in used]
     labels = Label.objects.filter(gate__question__in=rated).count() if rated else 0
     tables = project.events.filter(action="groups.imported").count() if used else 0
-    return digest([shapes, labels, tables])[:16]
+    return digest([groups_shape(project), labels, tables])[:16]
 
 
 def regrouped_since(dataset: Dataset) -> bool:
@@ -126,7 +128,7 @@ def perceptions(question: Question, how: Any, items: Collection[int] | None = No
 def given_values(grouping: Grouping) -> Counter[str]:
     """How many items have each value, before any merge or bin. A crossing has none of its own."""
     if not (question := grouping.question):
-        return imported_values(grouping.project).get(grouping.name, Counter())
+        return Counter(dict(grouping.counts))
     # Answers that nobody has given yet can be merged in advance.
     found = Counter(dict.fromkeys(question.answers, 0))
     found.update(each.value for each in perceptions(question, grouping.combine).values() if each.value)

@@ -7,7 +7,7 @@ Nor do they see its groups, which stay hidden for longer: see `ungrouped`.
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from accounts.models import Project, User
 from accounts.permissions import Permission, permissions
@@ -53,6 +53,13 @@ class Sight:
         references = Reference.objects.filter(batch__in=self.own_batches)
         found = Q(Exists(links)) | Q(pk__in=references.values("item"))
         return found if self._sample is None else found | Q(pk__in=self._sample.values("item"))
+
+    def in_hand_revision(self) -> list[Any]:
+        """A value that changes whenever those items may have."""
+        batches = Batch.objects.filter(pk__in=self.own_batches).order_by("pk").values_list("pk", "size")
+        references = Reference.objects.filter(batch__in=self.own_batches).aggregate(Max("pk"))
+        sample = [] if self._sample is None else sorted(self._sample.values_list("item", flat=True))
+        return [[*batches], references, sample]
 
     def _kin(self, path: str) -> QuerySet[Item]:
         return Item.objects.filter(project=self.project, family=OuterRef(f"{path}family"))

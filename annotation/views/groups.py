@@ -14,6 +14,7 @@ from annotation.forms import groups as forms
 from annotation.queries import distributions
 from annotation.queries.browsing import View
 from annotation.queries.groups import binned, given_values, regrouped_since
+from annotation.summaries import groups as summaries
 from catalog.models import Grouping, Question
 from catalog.queries import gated_datasets
 from engine.formats import MAX_BYTES
@@ -26,7 +27,8 @@ def _back(question: Question) -> str:
 
 def groups(request: Request, pk: int) -> HttpResponse:
     question = load(request, Question, pk, Permission.READ)
-    found = distributions.overview(View(question, request.user))
+    latest = summaries.latest(View(question, request.user))
+    found = latest.overview
     levels = len(question.answers)
     shades = [f"{0.18 + 0.82 * level / (levels - 1):.2f}" for level in range(levels)]
     frozen = gated_datasets(question).first()
@@ -34,6 +36,8 @@ def groups(request: Request, pk: int) -> HttpResponse:
         "question": question,
         "outdated": frozen if frozen and regrouped_since(frozen) else None,
         "overview": found,
+        "counted": latest.counted,
+        "job": latest.job,
         "every": list(question.project.groupings.order_by("pk")),
         "levels": list(zip(question.answers, shades, strict=True)),
         "sections": [(each, _bars(each, shades)) for each in found.divisions],

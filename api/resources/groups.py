@@ -13,8 +13,8 @@ from accounts.permissions import Permission, people_who
 from annotation.actions import group_files, groupings
 from annotation.forms import groups as forms
 from annotation.models import Gate
-from annotation.queries import distributions
 from annotation.queries.browsing import View
+from annotation.summaries.groups import exact
 from api.base import Strict
 from api.resources.base import MOST_FILE_BYTES, Id, Ids, Number, Resource, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
@@ -219,7 +219,7 @@ class DistributionView(Resource):
     def get(self, request: Request, pk: int) -> Response:
         """The question's labels by group and intersection, each with its test."""
         question = self.load(Question, pk, Permission.READ)
-        return self.show(distributions.overview(View(question, request.user)))
+        return self.show(exact(View(question, request.user)))
 
 
 urlpatterns = [

@@ -2,9 +2,10 @@
 
 Half of the items are in one batch that 50 simulated raters have labelled 80% of. The others came with their
 labels and have passed the gate: one batch with two raters, and 20 small ones with four. There are two labels
-for each item in all, and a lead has ruled on one item in 100.
+for each item in all, and a lead has ruled on one item in 100. Every item has two groups.
 """
 
+import json
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from annotation.models import Batch, Gate, Intake, Label, Masking, Origin, Rater
 from annotation.queries.answers import differing
 from benchmarks.labelling.common import NAMES, Workload, expect
 from catalog.bulk import insert
+from catalog.groups import recount, take_in
 from catalog.items import item_key
 from catalog.models import Item, Question
 from engine.learning.families import family_key
@@ -32,6 +34,7 @@ RATERS = 50
 LABELLED = 0.8
 SMALL_BATCHES = 20
 SLIPS = 0.04
+GROUPS = [{"site": site, "shift": shift} for site in "ABCDE" for shift in ("day", "night")]
 
 
 def fill(question: Question, size: int) -> dict[str, int]:
@@ -66,8 +69,14 @@ def fill(question: Question, size: int) -> dict[str, int]:
 
 def _items(question: Question, texts: Sequence[str]) -> list[int]:
     before = Item.objects.latest("pk").pk
-    rows = ((item_key("", text), text, family_key(text)) for text in texts)
-    insert(Item, ["key", "text", "family"], rows, project=question.project_id)
+    groups = [GROUPS[n % len(GROUPS)] for n in range(len(texts))]
+    take_in(question.project, GROUPS)
+    recount(question.project, come=groups)
+    rows = (
+        (item_key(str(n), text), str(n), text, family_key(text), json.dumps(groups[n]))
+        for n, text in enumerate(texts)
+    )
+    insert(Item, ["key", "source_id", "text", "family", "groups"], rows, project=question.project_id)
     items = list(Item.objects.filter(pk__gt=before).order_by("pk").values_list("pk", flat=True))
     spans = {name: f"[[0, {len(name)}]]" for name in NAMES}
     insert(

@@ -45,7 +45,7 @@ def measure(filled: Filled, import_rows: int, *, dataset: int | None = None) -> 
         else:
             found |= _imports(admin, plan["question"], import_rows)
         found["import_megabytes"] = web_megabytes(url)["peak"]
-    _report(plan, timed)
+    _report(plan, timed, site.step("writes", plan["gates"], plan["tokens"]["founder"]))
     tell(", ".join(f"{name} {value:,.4g}" for name, value in found.items()))
     return found
 
@@ -67,13 +67,16 @@ def _imports(admin: httpx.Client, question: int, rows: int) -> dict[str, float]:
     return {"import_tenth": timed(rows // 10), "import_whole": timed(rows)}
 
 
-def _report(plan: dict[str, Any], timed: list[pages.Timed]) -> None:
+def _report(plan: dict[str, Any], timed: list[pages.Timed], writes: list[dict[str, Any]]) -> None:
     timed = sorted(timed, key=lambda each: -each.milliseconds)
     shown = [each for each in timed if each.is_page][:SLOWEST_SHOWN]
     for each in sorted({*shown, *(each for each in timed if each.milliseconds > 100)}, key=timed.index):
         kind = "" if each.is_page else " (a download)"
         tell(f"{each.milliseconds:7.0f} ms, first {each.first:5.0f}  {each.request}{kind}")
-    routes = {each.route for each in timed}
-    tell(f"Timed {len(timed)} requests to {len(routes)} routes.")
+    for write in sorted(writes, key=lambda write: -write["milliseconds"]):
+        if write["milliseconds"] > 100:
+            tell(f"{write['milliseconds']:7.0f} ms  {write['route']} (a write that happens once)")
+    routes = {each.route for each in timed} | {write["route"] for write in writes}
+    tell(f"Timed {len(timed) + len(writes)} requests to {len(routes)} routes.")
     if missed := sorted({visit["route"] for visit in plan["visits"]} - routes - pages.TIMED_APART):
-        tell(f"Routes not timed (writes that happen once, or with no row in the demo): {', '.join(missed)}")
+        tell(f"Routes not timed (the demo has no row for them, or none in the right state): {', '.join(missed)}")

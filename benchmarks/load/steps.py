@@ -24,6 +24,7 @@ from api.actions import create_token
 from benchmarks.harness import seconds
 from benchmarks.labelling.common import ANSWERS, NAMES, expect, table
 from benchmarks.load import filling, visits
+from benchmarks.load.writes import writes as time_writes
 from catalog.actions import create_question
 from catalog.models import Dataset, Question
 from engine.formats import read_sheet
@@ -74,12 +75,17 @@ def plan(gates: dict[str, int]) -> dict[str, Any]:
     return {
         "project": question.project_id,
         "question": question.pk,
+        "gates": gates,
         "cookies": {role: _cookies(cast.member(role)) for role in people},
         "tokens": {role: token(cast.member(role), "work") for role in people},
         "serve": token(admin, "serve"),
         "raters": [_cookies(user) for user in User.objects.filter(email__endswith="@load.invalid")],
         "visits": visits.visits(question, gates),
     }
+
+
+def writes(gates: dict[str, int], token: str) -> list[dict[str, Any]]:
+    return time_writes(_question(), gates, cast.member(visits.FOUNDER), token)
 
 
 def sweeps() -> dict[str, float]:

@@ -62,10 +62,14 @@ def _row(word: str, question: Question) -> int | None:
     return best.pk if best else None
 
 
+def row_for(route: URLPattern, question: Question) -> int | None:
+    return _row(str(route.pattern).partition("/")[0], question)
+
+
 def _urls(route: URLPattern, question: Question, gates: dict[str, int]) -> Iterator[str]:
     ids = dict.fromkeys(route.pattern.regex.groupindex, 1)
     if "pk" in ids:
-        if not (pk := _row(str(route.pattern).partition("/")[0], question)):
+        if not (pk := row_for(route, question)):
             return
         ids["pk"] = pk
     url = reverse(route.name, kwargs=ids)

@@ -504,6 +504,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "counts",
+                    models.JSONField(
+                        default=list, help_text="Each imported value, and how many items have it."
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

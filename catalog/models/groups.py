@@ -39,6 +39,7 @@ class Grouping(models.Model):
     others = models.CharField(
         max_length=200, blank=True, help_text="The name of every known value that `merges` leaves out."
     )
+    counts = models.JSONField(default=list, help_text="Each imported value, and how many items have it.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="grouping_named_once")]

@@ -196,8 +196,7 @@ def test_no_list_can_be_searched_by_a_group(cast):
     assert [len(client.get(url, {"text": word}).json()["results"]) for word in ("hours", "Woman")] == [4, 0]
 
 
-def test_the_page_asks_for_bands_and_what_it_keeps_follows_each_change(cast, monkeypatch):
-    monkeypatch.setattr("annotation.queries.distributions.KEPT_FROM", 1)
+def test_the_page_asks_for_bands_and_follows_each_change(cast):
     question, manager = ask_level(cast), signed_in(cast.manager)
     url = f"/questions/{question.pk}/groups/"
     upload_rows(cast, question, pupils())

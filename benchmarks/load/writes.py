@@ -1,0 +1,116 @@
+"""The writes that happen once, such as ending a batch or erasing a text. Each is made, timed and undone.
+
+They go through Django's test client, in a transaction that is rolled back, so the commit is not timed.
+"""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import reverse
+
+from accounts.models import Event, Role, User
+from annotation.models import Gate
+from benchmarks.labelling.common import COMMON_WORD, table
+from benchmarks.load.visits import TEXT, row_for
+from catalog.models import Question
+from evenhand.demo import cast
+from tests.route_walk import methods, routes
+from tests.routes import RULES
+
+WHY = {"reason": "To time it."}
+TEMPLATE = {"text": "<PERSON> hums while <PRON_SUBJ> <is|are> filing the receipts."}
+FILE_ROWS = 10_000
+# These would call another server, or change files, which no rollback restores.
+NOT_UNDONE = {"draft-templates", "erase-model-file", "api-draft-templates", "discard-recordings"}
+
+
+@dataclass(frozen=True)
+class Write:
+    """`pk` is its row, if not the usual one."""
+
+    route: str
+    body: dict[str, Any] = field(default_factory=dict)
+    pk: int | None = None
+
+
+def _file(header: list[str], rows: Iterator[list[str]]) -> SimpleUploadedFile:
+    return SimpleUploadedFile("timed.csv", table(header, rows))
+
+
+def _planned(question: Question, gates: dict[str, int]) -> Iterator[Write]:
+    project, large, queue = question.project, gates["open"], gates["labelling"]
+    shut = question.gates.filter(state=Gate.State.SHUT).earliest("pk")
+    rater, other = User.objects.filter(email__endswith="@load.invalid").values_list("pk", flat=True)[:2]
+    site, shift = (project.groupings.get(name=name).pk for name in ("site", "shift"))
+    texts, ids = ([f"{TEXT} {n}"] for n in range(FILE_ROWS)), ([str(n), "x"] for n in range(FILE_ROWS))
+    last = shut.labels.latest("pk").rater_id
+    yield from [
+        Write("api-close-batch", WHY, queue),
+        Write("api-close-batch", WHY | {"withdraw": True}, queue),
+        Write("api-assign", {"people": [rater, other]}, queue),
+        Write("api-calibration", {"reference": large}, queue),
+        Write("api-relabel", {}, large),
+        Write("api-send-for-review", {"reviewer": cast.member(Role.REVIEWER).pk, "size": 50}, large),
+        Write("api-set-aside", WHY | {"rater": last}, shut.pk),
+        Write("api-fresh-round", {"guideline": "Another guideline."}, shut.pk),
+        Write("api-linguist", {"active": False}, rater),
+        Write("api-hand-on", {"successor": other}, rater),
+        Write("api-roles", {"roles": [Role.LEAD]}, rater),
+        Write("api-invitations", {"roles": [Role.LINGUIST]}),
+        Write("api-questions", {"name": "Tone", "prompt": "Is it rude?", "kind": "yes_no"}),
+        Write("api-question", {"prompt": "Is this about personality?"}),
+        Write("api-guidelines", {"text": "Another guideline."}),
+        Write("api-consensus-rule", {"consensus": "dawid_skene"}),
+        Write("api-build-batch", {"size": 500, "again": True, "search": {"text": COMMON_WORD}}),
+        Write("api-take-out", WHY | {"search": {"text": "entry 000"}}),
+        Write("api-imports", {"file": _file(["text"], texts)}),
+        Write("api-preview", {"file": _file(["text"], ([f"{TEXT} {n}"] for n in range(FILE_ROWS)))}),
+        Write("api-import-groups", {"file": _file(["id", "team"], ids), "source": "self_reported"}),
+        Write("api-groupings", {"name": "register", "answers": ["Formal", "Casual"]}),
+        Write("api-grouping", {"merges": {"A": "B"}}, site),
+        Write("api-cross-groupings", {"groupings": [site, shift]}),
+        Write("api-words", {"names": ["Zephyrine"], "keep": []}),
+        Write("api-write-templates", TEMPLATE),
+        Write("api-preview-templates", TEMPLATE),
+        Write("api-dimensions", {"ready": ["age"]}),
+        Write("api-register-model", {"description": "A file of scores."}),
+        Write("api-assign-finding", {"assignee": cast.member(Role.MANAGER).pk}),
+        Write("api-dismiss", WHY),
+        Write("api-close-alert", WHY),
+        Write("api-sign-offs", WHY | {"decision": "send_back"}),
+        Write("api-starter-pack", {"questions": ["insulting"]}),
+        Write("erase-item", {"confirm": "on"}),
+    ]
+
+
+def writes(question: Question, gates: dict[str, int], user: User, token: str) -> list[dict[str, Any]]:
+    """Each one's milliseconds. A route with no plan is sent an empty body, and counts if that was enough."""
+    host = {"Host": "127.0.0.1"}
+    page, program = Client(headers=host), Client(headers=host | {"Authorization": f"Bearer {token}"})
+    page.force_login(user)
+    known = {route.name: route for route in routes()}
+
+    def send(write: Write) -> bool:
+        route = known[write.route]
+        ids = dict.fromkeys(route.pattern.regex.groupindex, write.pk or row_for(route, question) or 0)
+        url, before = reverse(write.route, kwargs=ids), Event.objects.latest("pk").pk
+        if not methods(route):
+            return page.post(url, write.body).status_code < 400 and Event.objects.latest("pk").pk > before
+        form = {} if "file" in write.body else {"content_type": "application/json"}
+        return getattr(program, max(methods(route) - {"get"}))(url, write.body, **form).status_code < 300
+
+    planned = list(_planned(question, gates))
+    others = {name for name, route in known.items() if name in RULES or methods(route) - {"get"}}
+    found = []
+    for write in [*planned, *map(Write, sorted(others - {each.route for each in planned} - NOT_UNDONE))]:
+        with transaction.atomic():
+            start = time.perf_counter()
+            if send(write):
+                found.append({"route": write.route, "milliseconds": 1000 * (time.perf_counter() - start)})
+            transaction.set_rollback(True)
+    return found

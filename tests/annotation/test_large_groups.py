@@ -1,0 +1,86 @@
+"""What is stored about groups so that large projects' pages need not read every item."""
+
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+
+from accounts.models import Role
+from annotation.actions import groupings, samples
+from annotation.actions.group_files import add_groups
+from annotation.models import Summary
+from annotation.queries import distributions
+from annotation.queries.browsing import View
+from annotation.queries.groups import given_values
+from annotation.summaries import groups as summaries
+from engine.formats.keyed import read_groups
+from evenhand.erasure.actions import erase
+from tests.cast import csv_file, finish_jobs, signed_in
+from tests.tables import api, ask_level, pupils, upload_rows
+
+COUNTING = "being counted by group"
+
+
+@pytest.fixture
+def question(cast, monkeypatch):
+    monkeypatch.setattr(summaries, "LARGE", 10)
+    question = ask_level(cast)
+    upload_rows(cast, question, pupils())
+    groupings.change(cast.project.groupings.get(name="age"), bins=[35], actor=cast.manager)
+    return question
+
+
+def page(user, question):
+    return signed_in(user).get(f"/questions/{question.pk}/groups/").text
+
+
+def test_a_job_counts_and_the_page_then_shows_what_counting_at_once_gives(cast, question):
+    assert COUNTING in page(cast.manager, question)
+    finish_jobs()
+    shown = summaries.latest(View(question, cast.manager))
+    direct = distributions.overview(View(question, cast.manager))
+    assert (shown.counted, shown.job, shown.overview.headline) == (None, None, direct.headline)
+    assert [(d.grouping.name, d.found, [*d.found.counts]) for d in shown.overview.divisions] == [
+        (d.grouping.name, d.found, [*d.found.counts]) for d in direct.divisions
+    ]
+    assert "Woman, under 35" in page(cast.manager, question)
+
+
+def test_after_new_labels_the_page_says_that_it_is_behind_and_the_api_is_exact(cast, question, monkeypatch):
+    summaries.exact(View(question, cast.manager))
+    upload_rows(cast, question, pupils(70)[60:])
+    behind = page(cast.manager, question)
+    assert "Of 60 labelled" in behind and "labels may have come since" in behind
+    monkeypatch.setattr(summaries, "RENEW_AFTER", timedelta(0))
+    assert "being counted again" in page(cast.manager, question)
+    assert api(cast, cast.manager).get(f"/api/v1/questions/{question.pk}/groups/").json()["items"] == 70
+
+
+def test_nothing_stored_is_shown_once_the_groupings_change_or_its_reader_may_rate(cast, question):
+    both = cast.member("Both", Role.MANAGER, Role.LINGUIST)
+    summaries.exact(View(question, cast.manager))
+    samples.spot_check(question.gates.get(), actor=cast.manager)
+    assert "Woman" in page(cast.manager, question) and COUNTING in page(both, question)
+    finish_jobs()
+    assert "Woman" not in (seen := page(both, question)) and COUNTING not in seen
+    groupings.change(cast.project.groupings.get(name="age"), bins=[50], actor=cast.manager)
+    assert COUNTING in page(cast.manager, question)
+
+
+def test_counts_of_values_follow_uploads_tables_and_erasure(cast, question):
+    def stored():
+        return given_values(cast.project.groupings.get(name="sex"))
+
+    def actual():
+        return Counter(item.groups["sex"] for item in cast.project.items.all() if item.groups)
+
+    upload_rows(cast, question, pupils(70)[60:])
+    assert stored() == actual() and stored().total() == 70
+    item = cast.project.items.earliest("pk")
+    sheet = read_groups(csv_file([(item.source_id, "Rare")], ("id", "sex")), "groups.csv")
+    add_groups(cast.project, sheet, name="groups.csv", source="self_reported", replace=True, actor=cast.admin)
+    assert stored() == actual() and stored()["Rare"] == 1
+    summaries.exact(View(question, cast.manager))
+    assert "Rare" in str([*Summary.objects.values()])
+    erase(cast.project, [item.pk], actor=cast.admin)
+    assert stored() == actual() and "Rare" not in str([stored(), *Summary.objects.values()])
