@@ -105,6 +105,7 @@ class Event(Evidence):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["position", "project"], name="one_event_in_a_place")]
+        indexes = [models.Index(fields=["project", "action"], name="events_by_action")]
 
 
 class Chain(models.Model):

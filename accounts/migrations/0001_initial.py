@@ -277,6 +277,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["project", "action"], name="events_by_action")],
                 "constraints": [
                     models.UniqueConstraint(fields=("position", "project"), name="one_event_in_a_place")
                 ],

@@ -1,7 +1,6 @@
 import random
 from collections.abc import Collection, Sequence
 
-from django.db import transaction
 from django.db.models import Max
 
 from accounts.errors import Refused
@@ -10,6 +9,7 @@ from accounts.locks import locked
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import shut_gate
+from annotation.actions.making_way import long_write
 from annotation.models import Batch, Gate, Slot
 from annotation.queries import history
 from catalog.actions import revise_guideline
@@ -102,7 +102,7 @@ def queue_items(batch: Batch, items: Collection[int]) -> None:
     Batch.objects.filter(pk=batch.pk).update(masks_due=True)
 
 
-@transaction.atomic
+@long_write(lambda gate: gate.batch.size)
 def fresh_round(gate: Gate, *, guideline: str, raters: int, actor: User) -> Gate:
     """Label a shut batch's items again from scratch. Its attempts stay on the new round's record.
 

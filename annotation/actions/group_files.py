@@ -109,9 +109,9 @@ def _matched(
     project: Project, entries: Sequence[Entry], batch: Batch | None
 ) -> dict[int, tuple[Entry, dict[str, str]]]:
     """For each item that the file names, its row there and the groups that it has."""
-    by_id, seen, matched = {entry.id: entry for entry in entries}, set(), {}
+    by_id, seen, named = {entry.id: entry for entry in entries}, set(), {}
     items = project.items.filter(batches=batch) if batch else project.items.all()
-    for item, id, groups in items.exclude(is_erased()).values_list("pk", "source_id", "groups").iterator():
+    for item, id in items.exclude(is_erased()).values_list("pk", "source_id").iterator():
         if id not in by_id:
             continue
         if id in seen:
@@ -120,10 +120,11 @@ def _matched(
                 "files. Choose the batch that this table is about."
             )
         seen.add(id)
-        matched[item] = by_id[id], groups
-    if not matched:
+        named[item] = by_id[id]
+    if not named:
         raise Refused(
             f"No item has any of the file's ids, such as {listed(list(by_id)[:3])}. "
             "They must be written as in the file that the items came in."
         )
-    return matched
+    had = Item.objects.order_by("pk").values_list("pk", "groups")
+    return {item: (named[item], groups) for ids in chunks(named) for item, groups in had.filter(pk__in=ids)}

@@ -11,9 +11,11 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.actions import batches
 from annotation.actions.admitting import keep_groups_from_features
+from annotation.actions.making_way import long_write
 from annotation.actions.organising import assign
 from annotation.models import Batch, Gate
 from annotation.queries.groups import FEWEST_RATERS, given_values
+from annotation.queries.plans import item_among
 from annotation.reading import numeric
 from catalog.actions import create_question
 from catalog.erased import is_erased
@@ -84,7 +86,7 @@ def ask_for(project: Project, *, name: str, answers: Sequence[str], combine: str
     return rate_by(question, name=name, combine=combine, actor=actor)
 
 
-@transaction.atomic
+@long_write(lambda grouping: grouping.project.items.count())
 def send_to_raters(grouping: Grouping, *, raters: int, people: Collection[User] = (), actor: User) -> Gate:
     """Queue every item whose group has not been asked for, gold ones too, since audits need theirs."""
     project, question = grouping.project, grouping.question
@@ -96,7 +98,7 @@ def send_to_raters(grouping: Grouping, *, raters: int, people: Collection[User] 
     locked(project)
     asked = question.gates.exclude(state=Gate.State.WITHDRAWN).values("batch")
     waiting = project.items.exclude(is_erased()).exclude(purpose=Purpose.AUDIT)
-    waiting = waiting.exclude(pk__in=Batch.items.through.objects.filter(batch__in=asked).values("item"))
+    waiting = waiting.exclude(item_among(Batch.items.through.objects.filter(batch__in=asked), "pk"))
     if not (items := list(waiting.values_list("pk", flat=True))):
         raise Refused("No item is waiting to be sent. Upload some first.")
     gate = batches.start_batch(

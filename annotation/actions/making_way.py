@@ -4,8 +4,10 @@ Before it, each rater at work is handed enough texts. During it, their answers a
 at the next sweep if its process died, those are saved as any others.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import connection, transaction
@@ -26,6 +28,9 @@ FEWEST_TEXTS, MOST_TEXTS = 8, 200
 # Answers go on arriving while the kept ones are saved.
 PASSES = 3
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 
 @contextmanager
 def making_way(rows: int) -> Iterator[None]:
@@ -40,6 +45,22 @@ def making_way(rows: int) -> Iterator[None]:
             yield
         for _ in range(PASSES):
             _save_kept()
+
+
+def long_write(
+    rows: Callable[[Any], int],
+) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """`transaction.atomic` for an action that may be long. `rows` takes its first argument."""
+
+    def decorate(action: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        @wraps(action)
+        def act(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+            with making_way(rows(args[0])), transaction.atomic():
+                return action(*args, **kwargs)
+
+        return act
+
+    return decorate
 
 
 def _stock(texts: int) -> None:

@@ -13,10 +13,12 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.actions.dealing import release
 from annotation.actions.gate import check, reopen
+from annotation.actions.making_way import long_write
 from annotation.actions.sitting import rater_for
 from annotation.models import Batch, Closing, Gate, Label, Note, Rater, Slot, Turn
 from annotation.queries import history
 from annotation.queries.answers import compared
+from annotation.queries.plans import by_item, item_among
 from annotation.queries.work import active_linguists, blind_to
 from catalog.erased import is_erased
 
@@ -98,6 +100,7 @@ def set_active(project: Project, person: User, active: bool, *, actor: User) -> 
     record(actor, f"rater.{verb}", project, f"{verb.capitalize()} {person} as a rater.")
 
 
+# Not a `long_write`: answers that were kept meanwhile could not be saved afterwards.
 @transaction.atomic
 def close(batch: Batch, reason: str, *, withdraw: bool = False, actor: User) -> None:
     """End a batch now, and judge it on the labels that it has; or `withdraw` it, which frees its texts."""
@@ -121,8 +124,8 @@ def close(batch: Batch, reason: str, *, withdraw: bool = False, actor: User) -> 
         check(gate, actor=actor, reason=reason)
     if not batch.gates.exclude(state=Gate.State.OPEN).exists():
         # Nobody reached these, so they are free for another batch or upload.
-        reached = Label.objects.filter(gate__batch=batch).values("item")
-        freed, _ = Batch.items.through.objects.filter(batch=batch).exclude(item__in=reached).delete()
+        labels = by_item(Label.objects.all(), "gate").filter(gate_no__in=batch.gates.values("pk"))
+        freed, _ = Batch.items.through.objects.filter(batch=batch).exclude(item_among(labels)).delete()
         batch.count_in(size=-freed)
 
 
@@ -140,7 +143,7 @@ def _withdraw(batch: Batch, gates: list[Gate]) -> None:
     Batch.objects.filter(pk=batch.pk).update(previous=None)
 
 
-@transaction.atomic
+@long_write(lambda gate: gate.batch.needed)
 def resume(gate: Gate, *, actor: User) -> None:
     """Take the rest of the labels of a batch that was closed early and stayed shut. All will count."""
     require(actor, Permission.ORGANISE, gate.project)

@@ -8,14 +8,15 @@ from accounts.events import record
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import check
+from annotation.actions.making_way import making_way
 from annotation.actions.organising import being_labelled
 from annotation.models import Batch, Gate, Slot
+from annotation.queries import counts
 from annotation.queries.browsing import Search, View, every_match
 from catalog.bulk import chunks
 from catalog.models import Purpose, Question
 
 
-@transaction.atomic
 def take_out(question: Question, search: Search, reason: str, *, actor: User) -> str:
     """Drop the matches that no rater has been handed from their unfinished batches, and say what happened.
 
@@ -31,7 +32,8 @@ def take_out(question: Question, search: Search, reason: str, *, actor: User) ->
         batch__previous=None,
         batch__on_show=False,
     ).exclude(batch__gates__attempts__isnull=False)
-    said = [_prune(gate.batch, found, reason, actor) for gate in first_tries.order_by("pk")]
+    with making_way(counts.asked(question)), transaction.atomic():
+        said = [_prune(gate.batch, found, reason, actor) for gate in first_tries.order_by("pk")]
     if not any(said):
         raise Refused(
             "None of those texts can be taken out. They must wait in a training batch that has never been "
@@ -42,13 +44,13 @@ def take_out(question: Question, search: Search, reason: str, *, actor: User) ->
 
 def _prune(batch: Batch, found: set[int], reason: str, actor: User) -> str:
     # Slots before gates, as a rater's request takes them.
-    places = list(batch.slots.select_for_update(no_key=True).values_list("item", "rater", "done"))
+    slots = batch.slots.select_for_update(no_key=True).values_list("item", "rater", "done")
+    places = [place for ids in chunks(sorted(found)) for place in slots.filter(item__in=ids)]
     begun = {item for item, rater, done in places if rater or done}
-    begun.update(batch.turns.values_list("item", flat=True))
-    queued = {item for item, *_ in places}
-    if not (items := (found & queued) - begun):
+    begun.update(batch.turns.values_list("item", flat=True) if places else ())
+    if not (items := {item for item, *_ in places} - begun):
         return ""
-    if items == queued:
+    if len(items) == batch.slots.values("item").distinct()[: len(items) + 1].count():
         raise Refused(f"That would leave {batch} with no texts. Withdraw it instead, under Work.")
     gates = being_labelled(batch)
     watched = any(gate.watched for gate in gates)
@@ -56,9 +58,9 @@ def _prune(batch: Batch, found: set[int], reason: str, actor: User) -> str:
         if watched:
             batch.slots.filter(item__in=ids).update(done=True, gap=Slot.Gap.CLOSED)
         else:
-            slots, _ = batch.slots.filter(item__in=ids).delete()
+            places_lost, _ = batch.slots.filter(item__in=ids).delete()
             links, _ = Batch.items.through.objects.filter(batch=batch, item__in=ids).delete()
-            batch.count_in(size=-links, needed=-slots)
+            batch.count_in(size=-links, needed=-places_lost)
     summary = f"Took {len(items):,} text{pluralize(len(items))} out of {batch}"
     record(actor, "batch.pruned", gates[0], f"{summary}: {reason}")
     for gate in gates:

@@ -2,7 +2,6 @@
 
 import random
 
-from django.db import transaction
 from django.db.models import Max
 from django.utils.crypto import salted_hmac
 
@@ -13,6 +12,7 @@ from accounts.models import Role, User
 from accounts.permissions import Permission, require
 from annotation.actions.batches import add_items, queue_items, start_batch
 from annotation.actions.gate import check, shut_gate
+from annotation.actions.making_way import long_write
 from annotation.actions.sitting import rater_for
 from annotation.models import Batch, Carry, Gate, Intake, Label, Slot, Turn
 from annotation.queries import lone
@@ -24,7 +24,7 @@ def _shuffled(items: list[int], seed: str) -> list[int]:
     return random.Random(salted_hmac("sample", seed).digest()).sample(sorted(items), len(items))
 
 
-@transaction.atomic
+@long_write(lambda gate: gate.batch.size)
 def spot_check(gate: Gate, *, actor: User) -> Gate:
     """Have linguists label a random sample of an import blind. Their kappa with it gates the whole import."""
     require(actor, Permission.STEER, gate.project)
@@ -74,7 +74,7 @@ def _split_off(gate: Gate, items: set[int], actor: User) -> Gate:
     return own
 
 
-@transaction.atomic
+@long_write(lambda gate: gate.batch.size)
 def relabel(gate: Gate, *, raters: int, actor: User) -> Gate:
     """Replace an import that failed its spot check with linguists' labels. The guideline was not at fault."""
     require(actor, Permission.STEER, gate.project)
@@ -98,7 +98,7 @@ def relabel(gate: Gate, *, raters: int, actor: User) -> Gate:
     return fresh
 
 
-@transaction.atomic
+@long_write(lambda gate: gate.batch.size)
 def send_for_review(gate: Gate, reviewer: User, size: int, *, actor: User) -> None:
     """Give a reviewer a blind sample of a batch's settled answers. The result changes no gate or dataset."""
     project = gate.project

@@ -10,7 +10,7 @@ from django.db.models import Count, Exists, F, Func, IntegerField, OuterRef, Q, 
 from accounts.prepared import prepared
 from accounts.remembering import remembered
 from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
-from annotation.queries.plans import by_item
+from annotation.queries.plans import by_item, item_among
 from catalog.erased import is_erased
 from catalog.models import Item, Question
 
@@ -53,6 +53,8 @@ def votes(labels: QuerySet[Label]) -> dict[int, dict[int, int]]:
 
 def majority(answers: Collection[int]) -> int | None:
     """The commonest answer, or None in a tie."""
+    if len(different := set(answers)) == 1:
+        return different.pop()
     (answer, count), *others = Counter(answers).most_common(2)
     return None if others and others[0][1] == count else answer
 
@@ -193,7 +195,9 @@ def differing(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
 
 def disputed(gate: Gate) -> QuerySet[Label, dict[str, Any]]:
     """Each `item` on which raters differ and nobody has ruled."""
-    return differing([gate.pk]).exclude(item__in=gate.rulings.values("item"))
+    return differing([gate.pk]).exclude(
+        item_among(by_item(Ruling.objects.all(), "gate").filter(gate_no=gate.pk))
+    )
 
 
 def _count(rows: QuerySet[Any]) -> Subquery:

@@ -7,6 +7,7 @@ from django.db.models import Count, Max, OuterRef, Subquery, Sum
 
 from accounts.prepared import run
 from annotation.models import Batch, Carry, Rater, Slot, Tally, Turn
+from catalog.models import Question
 
 
 def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
@@ -28,6 +29,11 @@ def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
         unfilled = needed - given - skipped if closed is None else closed
         found[pk] = {"needed": needed, "given": given, "skipped": skipped, "unfilled": unfilled}
     return found
+
+
+def asked(question: Question) -> int:
+    """The items in its batches, counting one that is in several each time."""
+    return question.gates.aggregate(items=Sum("batch__size"))["items"] or 0
 
 
 def furthest(batch: Batch) -> int:

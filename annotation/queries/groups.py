@@ -1,11 +1,13 @@
 """Each item's groups. Nothing here asks who is looking: a page first leaves out what `Sight` hides."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from accounts.evidence import digest
 from accounts.models import Project
@@ -66,9 +68,12 @@ def groups_of(
     if not wanted:
         return found
     stored: dict[int, dict[str, str]] = {}
+    # Most items have the same few.
+    decode = cache(json.loads)
     for ids in chunks(found):
-        rows = Item.objects.filter(pk__in=ids).exclude(is_erased()).values_list("pk", "project", "groups")
-        stored.update((item, groups) for item, owner, groups in rows if owner == project.pk)
+        items = Item.objects.filter(pk__in=ids).exclude(is_erased())
+        rows = items.values_list("pk", "project", Cast("groups", TextField()))
+        stored.update((item, decode(groups)) for item, owner, groups in rows if owner == project.pk)
     named = {each.name: each for each in (*project.groupings.all(), *wanted)}
 
     @cache

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from annotation.models import Slot
@@ -14,6 +14,14 @@ def by_item(rows: QuerySet[Any], *fields: str) -> QuerySet[Any]:
     SQLite keeps no statistics here, and would as soon walk all of a rater's labels as an item's three.
     """
     return rows.alias(**{f"{field}_no": F(f"{field}_id") + 0 for field in fields})
+
+
+def item_among(rows: QuerySet[Any], outer: str = "item") -> Exists:
+    """True where the outer query's item has one of `rows`. Exclude by this, and never by a large `__in`.
+
+    Once a list outgrows its working memory, PostgreSQL reads all of it again for each row, which takes hours.
+    """
+    return Exists(rows.filter(item=OuterRef(outer)))
 
 
 def unfinished(batch: str = "pk") -> IsNull:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from accounts.evidence import digest
 from accounts.models import User
 from annotation.models import Label, Ruling, Summary
-from annotation.queries import distributions
+from annotation.queries import counts, distributions
 from annotation.queries.browsing import View
 from annotation.queries.distributions import Division, Overview, Rated
 from annotation.queries.groups import groupings, groups_revision, groups_shape
@@ -95,19 +95,9 @@ class _Kept:
 
 
 def _is_large(view: View) -> bool:
-    items = sum(gate.batch.size for gate in view.gates.values())
-    return items > LARGE and bool(groupings(view.project)) and not view.question.perceives
-
-
-def exact(view: View) -> Overview:
-    """The overview as of now, however long that takes."""
-    if not _is_large(view):
-        return distributions.overview(view)
-    kept = _Kept(view)
-    if (value := kept.read()) and value["state"] == kept.state:
-        return kept.restored(value)
-    kept.write(found := distributions.overview(view))
-    return found
+    return (
+        counts.asked(view.question) > LARGE and bool(groupings(view.project)) and not view.question.perceives
+    )
 
 
 def latest(view: View) -> Latest:

@@ -14,10 +14,11 @@ from annotation.actions import group_files, groupings
 from annotation.forms import groups as forms
 from annotation.models import Gate
 from annotation.queries.browsing import View
-from annotation.summaries.groups import exact
+from annotation.summaries.groups import latest
 from api.base import Strict
 from api.resources.base import MOST_FILE_BYTES, Id, Ids, Number, Resource, like, pick, pick_each
 from api.resources.batches import BatchResource, BatchSerializer
+from api.resources.jobs import JobSerializer, started
 from catalog.models import Grouping, Question
 from engine.formats import MAX_BYTES, MAX_NAME
 from engine.formats.keyed import read_groups
@@ -211,15 +212,22 @@ class GroupsOverview(serializers.Serializer):
     ungated = serializers.IntegerField(help_text="Those of them that have not passed the gate.")
     held_back = serializers.IntegerField(help_text="Not counted, as you may yet rate them.")
     groupings = GroupDivision(source="divisions", many=True)
+    counted_at = serializers.DateTimeField(allow_null=True, help_text="Set if labels may have come since.")
 
 
 class DistributionView(Resource):
     serializer_class = GroupsOverview
 
+    @extend_schema(responses={200: GroupsOverview, 202: JobSerializer})
     def get(self, request: Request, pk: int) -> Response:
-        """The question's labels by group and intersection, each with its test."""
-        question = self.load(Question, pk, Permission.READ)
-        return self.show(exact(View(question, request.user)))
+        """The question's labels by group and intersection, each with its test.
+
+        A job counts those of a large question. Until it first has, this gives the job, with status 202.
+        """
+        found = latest(View(self.load(Question, pk, Permission.READ), request.user))
+        if found.job and not found.counted:
+            return started(found.job)
+        return self.show(vars(found.overview) | {"counted_at": found.counted})
 
 
 urlpatterns = [

@@ -4,25 +4,32 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from django.db import transaction
-
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from annotation.actions.batches import queue_items, start_batch
+from annotation.actions.making_way import long_write
 from annotation.models import Gate
+from annotation.queries import counts
 from annotation.queries.answers import settled
 from audits.actions.findings import undecided
 from audits.models import Finding, Mismatch
+from catalog.bulk import chunks
 from catalog.items import item_key, store_items
 from catalog.models import Item, Purpose, Question
 
 # Room above the gate's smallest sample, so that the batch is not shut for want of an item or two.
 HEADROOM = 1.2
+# Similar texts are sought among this many of the newest.
+MOST_COMPARED = 50_000
 
 
-@transaction.atomic
+def labels_to_read(finding: Finding) -> int:
+    return counts.asked(finding.version.question) if finding.version else 0
+
+
+@long_write(labels_to_read)
 def send_to_labelling(finding: Finding, *, raters: int = 2, actor: User) -> Gate:
     """Each mismatch becomes a training item in its template's family, to be labelled blind."""
     project = locked(finding.project)
@@ -71,8 +78,8 @@ def similar_items(question: Question, texts: Iterable[str], *, ungated: bool) ->
     words = {word for text in texts for word in text.casefold().split()}
     answers = settled(question, ungated=ungated).answers
     ranked = []
-    for pk, text in question.project.items.filter(purpose=Purpose.TRAINING).values_list("pk", "text"):
-        if pk in answers:
+    for ids in chunks(sorted(answers)[-MOST_COMPARED:]):
+        for pk, text in Item.objects.filter(pk__in=ids, purpose=Purpose.TRAINING).values_list("pk", "text"):
             own = set(text.casefold().split())
             ranked.append((-len(own & words) / (len(own) + 3), pk))
     return [(pk, answers[pk] in question.flagged) for _, pk in sorted(ranked)]

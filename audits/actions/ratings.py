@@ -2,18 +2,18 @@
 
 import random
 
-from django.db import transaction
-
 from accounts.errors import Refused
 from accounts.events import record
 from accounts.locks import locked
 from accounts.models import User
 from annotation.actions.building import Built, build_batch
+from annotation.actions.making_way import long_write
 from annotation.models import Gate
 from annotation.queries.answers import settled
 from annotation.queries.browsing import Search
 from annotation.queries.groups import groups_of
 from audits.actions.findings import undecided
+from audits.actions.mismatches import labels_to_read
 from audits.models import Finding, Kind
 from catalog.models import Purpose, Question
 from engine.formats.spelling import fold, quoted
@@ -32,7 +32,7 @@ def _members(finding: Finding, question: Question) -> list[int]:
     ]
 
 
-@transaction.atomic
+@long_write(labels_to_read)
 def ask_for_ratings(finding: Finding, *, raters: int = 2, actor: User) -> Gate:
     """Send the group's unrated items to labelling. If the gate needs more, rated ones are rated again."""
     project = locked(finding.project)

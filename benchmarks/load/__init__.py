@@ -20,7 +20,7 @@ from benchmarks.load.sites import Site, new_database, postgresql
 from engine.formats.limits import MAX_ROWS
 
 SMALL = 10_000
-ASSEMBLED = (750, 6_000)
+ASSEMBLED = (6_000, 24_000)
 LIMITS = {
     "slowest_page": (100, "ms"),
     "slowest_page_small": (100, "ms"),

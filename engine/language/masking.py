@@ -19,7 +19,7 @@ from engine.language.tokens import Token, tokenise
 # Raise this with any change to what `model_input` returns: sign-offs are bound to it.
 RULES_VERSION = 6
 # Texts whose tokens are held in memory at once.
-_CHUNK = 5_000
+_CHUNK = 1_000
 _NOT_HANDLES = lexicon.EVIDENCE | {"here", "channel", "everyone", "all", "team"}
 
 Span = tuple[int, int]

@@ -49,11 +49,12 @@ def ensure_scored(question: Question) -> None:
 
 def score(run: Run, gate_id: int, version_id: int) -> None:
     gate, version = Gate.objects.get(pk=gate_id), ModelVersion.objects.get(pk=version_id)
-    items = gate.batch.items.all()
-    if version.dataset:
-        # What it trained on would only show its memory.
-        items = items.exclude(family__in=version.dataset.rows.values("item__family"))
-    texts = dict(items.values_list("pk", "text"))
+    # What it trained on would only show its memory.
+    known = (
+        set(version.dataset.rows.values_list("item__family", flat=True).distinct()) if version.dataset else ()
+    )
+    items = gate.batch.items.values_list("pk", "text", "family")
+    texts = {item: text for item, text, family in items if family not in known}
     values, groups = values_of(texts), groups_of(version.project, texts if version.needs_group else ())
     cases = {
         item: Case(text, values.get(item), groups.get(item))

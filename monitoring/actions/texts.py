@@ -16,7 +16,9 @@ from accounts.models import Project, User
 from accounts.permissions import Permission, people_who, require
 from annotation.actions.batches import queue_items, start_batch
 from annotation.actions.blanking import blank_items
+from annotation.actions.making_way import long_write, making_way
 from annotation.models import Gate, Label
+from annotation.queries import counts
 from audits.actions.mismatches import HEADROOM, similar_items, top_up
 from catalog.items import item_key, store_items
 from catalog.models import Item, Purpose, Question
@@ -41,13 +43,14 @@ def gather_ready(question: Question) -> None:
     ):
         busy = question.kept_texts.filter(kind=kind, gate__state=Gate.State.LABELLING)
         if waiting(question, kind)[size - 1 :].exists() and not busy.exists():
-            with transaction.atomic():
+            read = counts.asked(question) if kind == KeptText.Kind.REPORT else 0
+            with making_way(read), transaction.atomic():
                 locked(question.project)
                 if not busy.exists():
                     _gather(question, kind, size if kind == KeptText.Kind.SAMPLE else LARGEST_BATCH, None)
 
 
-@transaction.atomic
+@long_write(counts.asked)
 def gather_reports(question: Question, *, actor: User) -> Gate:
     """Send the reported texts to labelling now, however few they are."""
     require(actor, Permission.STEER, question.project)

@@ -3,6 +3,7 @@ from collections import defaultdict
 from django.db.models import Max
 
 from annotation.models import Attempt, Batch, Gate, Label
+from annotation.queries.plans import by_item, item_among
 from audits.models import Mismatch
 from catalog.bulk import chunks
 from catalog.models import Dataset, Purpose, Question, Row
@@ -48,6 +49,6 @@ def ready_to_retrain(question: Question) -> tuple[int, str]:
     gated = question.gates.filter(state=Gate.State.OPEN, batch__purpose=Purpose.TRAINING)
     tried = question.retrains.filter(freeze__created_at__gt=latest.created_at).order_by("pk").last()
     new = gated.filter(attempts__created_at__gt=(tried.freeze if tried else latest).created_at)
-    frozen = Row.objects.filter(dataset__in=[latest, latest.gold]).values("item")
-    items = Batch.items.through.objects.filter(batch__in=new.values("batch")).exclude(item__in=frozen)
+    frozen = by_item(Row.objects.all(), "dataset").filter(dataset_no__in=[latest.pk, latest.gold_id])
+    items = Batch.items.through.objects.filter(batch__in=new.values("batch")).exclude(item_among(frozen))
     return items.values("item").distinct().count(), f"new {latest.item_kind}s"

@@ -9,6 +9,7 @@ from accounts.locks import locked
 from accounts.models import Project, User
 from accounts.permissions import Permission, require
 from annotation.actions import masks
+from annotation.actions.making_way import making_way
 from catalog.models import WordList
 from catalog.queries import next_number
 from catalog.words import current_list, current_words
@@ -25,7 +26,7 @@ def set_words(
     """
     require(actor, Permission.ADMINISTER, project)
     own = OwnWords.of(names, keep)
-    with transaction.atomic():
+    with making_way(project.items.count()), transaction.atomic():
         if own == current_words(locked(project).pk):
             return None
         if seen not in (None, current_list(project.pk) or ""):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from audits.models import Template
+from catalog.bulk import chunks
 from catalog.models import Purpose, Row
 from catalog.words import words_in
 from engine.language import names, templates
@@ -50,7 +51,8 @@ def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Tra
     kept = [place for place, count in enumerate(repeats) if count]
     chosen = [offered[place] for place in kept]
     members = [member for _, member in chosen]
-    variants = _variants(chosen, words_in(pool.word_list))
+    own = words_in(pool.word_list)
+    variants = [shares for some in chunks(chosen) for shares in _variants(some, own)]
     rows = [
         member.row(
             family.name,

@@ -38,7 +38,7 @@ def save_dataset(
     )
     for row in rows:
         row.dataset = dataset
-    Row.objects.bulk_create(rows)
+    Row.objects.bulk_create(rows, batch_size=1_000)
     trial = " as a trial, on ungated labels" if pool.trial else ""
     record(actor, "dataset.frozen", dataset, f"Froze {str(dataset).lower()} of {pool.question}{trial}.")
     return dataset

@@ -34,6 +34,11 @@ def page(user, question):
     return signed_in(user).get(f"/questions/{question.pk}/groups/").text
 
 
+def count(cast, question):
+    assert api(cast, cast.manager).get(f"/api/v1/questions/{question.pk}/groups/").status_code == 202
+    finish_jobs()
+
+
 def test_a_job_counts_and_the_page_then_shows_what_counting_at_once_gives(cast, question):
     assert COUNTING in page(cast.manager, question)
     finish_jobs()
@@ -46,19 +51,22 @@ def test_a_job_counts_and_the_page_then_shows_what_counting_at_once_gives(cast, 
     assert "Woman, under 35" in page(cast.manager, question)
 
 
-def test_after_new_labels_the_page_says_that_it_is_behind_and_the_api_is_exact(cast, question, monkeypatch):
-    summaries.exact(View(question, cast.manager))
+def test_after_new_labels_it_says_that_it_is_behind_until_it_has_counted_again(cast, question, monkeypatch):
+    count(cast, question)
     upload_rows(cast, question, pupils(70)[60:])
     behind = page(cast.manager, question)
     assert "Of 60 labelled" in behind and "labels may have come since" in behind
     monkeypatch.setattr(summaries, "RENEW_AFTER", timedelta(0))
     assert "being counted again" in page(cast.manager, question)
-    assert api(cast, cast.manager).get(f"/api/v1/questions/{question.pk}/groups/").json()["items"] == 70
+    client, url = api(cast, cast.manager), f"/api/v1/questions/{question.pk}/groups/"
+    assert client.get(url).json()["counted_at"]
+    finish_jobs()
+    assert client.get(url).json().items() >= {"items": 70, "counted_at": None}.items()
 
 
 def test_nothing_stored_is_shown_once_the_groupings_change_or_its_reader_may_rate(cast, question):
     both = cast.member("Both", Role.MANAGER, Role.LINGUIST)
-    summaries.exact(View(question, cast.manager))
+    count(cast, question)
     samples.spot_check(question.gates.get(), actor=cast.manager)
     assert "Woman" in page(cast.manager, question) and COUNTING in page(both, question)
     finish_jobs()
@@ -80,7 +88,7 @@ def test_counts_of_values_follow_uploads_tables_and_erasure(cast, question):
     sheet = read_groups(csv_file([(item.source_id, "Rare")], ("id", "sex")), "groups.csv")
     add_groups(cast.project, sheet, name="groups.csv", source="self_reported", replace=True, actor=cast.admin)
     assert stored() == actual() and stored()["Rare"] == 1
-    summaries.exact(View(question, cast.manager))
+    count(cast, question)
     assert "Rare" in str([*Summary.objects.values()])
     erase(cast.project, [item.pk], actor=cast.admin)
     assert stored() == actual() and "Rare" not in str([stored(), *Summary.objects.values()])

@@ -1,0 +1,70 @@
+"""Heavy requests on a real `serve`, which answers each in a process of its own."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+
+from evenhand import apart
+from tests.cast import csv_file
+from tests.faults.services import family_of
+from tests.faults.team import Browser
+from tests.route_walk import routes
+from tests.server import children, wait_for
+
+SET_UP = """
+from api.actions import create_token
+from evenhand import workspace
+from tests.cast import Cast
+with workspace.opened():
+    cast = Cast()
+    token, secret = create_token(cast.project, name="Imports", purpose="work", actor=cast.admin)
+    type(token).objects.update(per_minute=1000)
+    print(cast.admin.email, cast.question.pk, secret)
+"""
+FORM = {"purpose": "training", "raters": 2, "origin": "import"}
+
+
+def texts(count):
+    return {"file": ("texts.csv", csv_file([[f"Text {n} of {count}"] for n in range(count)], ["text"]))}
+
+
+def helpers(site):
+    """The copies that are answering a request."""
+    lines = {pid: found for pid in family_of(site.process.pid) for found in [children(pid)]}
+    servers = [pid for found in lines.values() for command, pid in found.items() if "forkserver" in command]
+    return [pid for server in servers for pid in lines.get(server, {}).values()]
+
+
+def test_each_heavy_route_exists():
+    assert apart.HEAVY.keys() <= {route.name for route in routes()}
+
+
+@pytest.mark.faults
+def test_a_helper_answers_as_the_site_would_and_its_death_costs_only_its_own_request(site):
+    email, question, secret = site.shell(SET_UP).split()
+    site.start()
+    admin, upload = Browser(site, email), f"/questions/{question}/upload/"
+
+    assert admin.post(site.url + upload, data=FORM, files=texts(3)).status_code == 403
+    done = admin.send_to(upload, data=FORM, files=texts(20_000))
+    assert "Added 20,000 texts" in admin.get(site.url + done.headers["Location"]).text
+
+    # More than its places, so each must have been given back.
+    api, token = f"{site.url}/api/v1/questions/{question}", {"Authorization": f"Bearer {secret}"}
+    for _ in range(apart.AT_ONCE + 1):
+        assert requests.post(f"{api}/imports/preview/", files=texts(3), headers=token).json()["items"] == 3
+    assert int(site.shell("print(Token.objects.get().spent)")) <= apart.AT_ONCE + 1
+    exported = requests.post(f"{api}/export/", json={"format": "jsonl"}, headers=token)
+    assert exported.text.count("\n") == 20_000 and "attachment" in exported.headers["Content-Disposition"]
+    wait_for(lambda: not helpers(site))
+
+    with ThreadPoolExecutor() as pool:
+        sent = pool.submit(admin.send_to, upload, data=FORM, files=texts(200_000))
+        [helper] = wait_for(lambda: helpers(site))
+        os.kill(helper, signal.SIGKILL)
+        assert sent.result().status_code == 500
+    assert admin.send_to(upload, data=FORM, files=texts(5)).status_code == 302
+    assert site.shell("print(Item.objects.count())") == "20005"
