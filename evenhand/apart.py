@@ -1,7 +1,7 @@
 """Answering a heavy request in a process of its own.
 
 Python runs one thread at a time, so in the web process an import would slow every rater, and keep its memory.
-Each such request gets a copy of `evenhand.helper`, a process that starts when it is first needed.
+Each such request gets a copy of `evenhand.helper`, a process that starts with the first request.
 """
 
 import multiprocessing
@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from typing import Any
@@ -16,12 +17,16 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-# By route, the method that works through a whole file or log.
+from annotation.queries import counts
+from catalog.models import Question
+
+# The routes whose POST works through a whole file or log.
 HEAVY = {
-    **dict.fromkeys(["upload", "add-texts", "upload-groups", "upload-predictions", "export"], "POST"),
-    **dict.fromkeys(["api-imports", "api-preview", "api-import-groups", "api-prediction-tables"], "POST"),
-    **dict.fromkeys(["api-export", "export-events", "check-events"], "POST"),
+    *("upload", "add-texts", "upload-groups", "upload-predictions", "export-events", "check-events"),
+    *("api-imports", "api-preview", "api-import-groups", "api-prediction-tables"),
 }
+# These are heavy for a question with more items than this. A smaller export is over sooner where it is.
+EXPORTS, MANY_ITEMS = {"export", "api-export"}, 50_000
 # Any more are answered in the web process, under its own limits.
 AT_ONCE = 4
 # `evenhand.wsgi` sets this in each request. The helper and Django's test client do not.
@@ -30,20 +35,27 @@ ALLOWED = "evenhand.apart"
 _places = threading.BoundedSemaphore(AT_ONCE)
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["evenhand.helper"])
+# It loads in the background, which takes over a second.
+_start_helper = cache(forkserver.ensure_running)
 
 
 class ApartMiddleware(MiddlewareMixin):
     """It must come before whatever reads the body. The helper runs every middleware again."""
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponseBase | None:
-        assert request.resolver_match
-        method = HEAVY.get(request.resolver_match.url_name or "")
-        if method is None or not request.META.get(ALLOWED):
+        if not request.META.get(ALLOWED):
             return None
-        if (method, request.method) == ("POST", "GET"):
-            # The helper can load while someone fills in the form.
-            forkserver.ensure_running()
-        return _relay(request) if method == request.method and _places.acquire(blocking=False) else None
+        _start_helper()
+        return _relay(request) if _is_heavy(request) and _places.acquire(blocking=False) else None
+
+
+def _is_heavy(request: HttpRequest) -> bool:
+    route = request.resolver_match
+    if route is None or request.method != "POST":
+        return False
+    if route.url_name in EXPORTS and (question := Question.objects.filter(pk=route.kwargs["pk"]).first()):
+        return counts.asked(question) > MANY_ITEMS
+    return route.url_name in HEAVY
 
 
 @dataclass(frozen=True)

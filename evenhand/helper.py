@@ -12,6 +12,8 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
+# Below raters, and above jobs: someone is waiting for it.
+os.nice(5)
 application = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)
 import_module("evenhand.celery")
@@ -32,7 +34,6 @@ class Body(io.RawIOBase):
 
 
 def answer(environ: dict[str, Any], pipe: Connection) -> None:
-    os.nice(settings.NICENESS)
 
     def start_response(*status_and_headers: Any) -> Any:
         pipe.send(status_and_headers)

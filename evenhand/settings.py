@@ -142,8 +142,6 @@ CELERY_APP = "evenhand.celery.app"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 # Seconds without a heartbeat after which a job's worker counts as dead.
 JOB_LOST_AFTER = float(os.environ.get("EVENHAND_JOB_LOST_AFTER", 20))
-# Of jobs and heavy requests. They take every core that they can, and raters should not feel it.
-NICENESS = 10
 JOB_TIME_LIMIT = 6 * 60 * 60
 # An app never calls one above it; what must travel upward is picked up by these, in this order.
 SWEEPS = [

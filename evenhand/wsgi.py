@@ -5,8 +5,6 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 
-from evenhand.apart import ALLOWED
-
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evenhand.settings")
 _site = get_wsgi_application()
 # A request gives the interpreter up hundreds of times. Beside a slow one, it would wait 5 ms to get it back.
@@ -14,7 +12,7 @@ sys.setswitchinterval(0.001)
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Any:
-    return _site(environ | {ALLOWED: True}, start_response)
+    return _site(environ | {"evenhand.apart": True}, start_response)
 
 
 # REST framework imports these whenever it can, for features that Evenhand does not use.

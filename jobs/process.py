@@ -4,7 +4,6 @@ import os
 import sys
 
 import django
-from django.conf import settings
 
 
 def main(job_id: int, attempt: int) -> None:
@@ -14,7 +13,8 @@ def main(job_id: int, attempt: int) -> None:
     from jobs.runner import perform
 
     if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
-        os.nice(settings.NICENESS)
+        # Training and masking take every core that they can, and raters should not feel it.
+        os.nice(10)
         perform(Run(job))
 
 

@@ -92,10 +92,10 @@ def queue_items(batch: Batch, items: Collection[int]) -> None:
     # Finding the last place reads every slot of the workspace, which a new batch is spared.
     queued = Batch.objects.filter(pk=batch.pk, needed__gt=0).exists()
     first = batch.slots.aggregate(last=Max("position"))["last"] + 1 if queued else 1
-    shuffled = random.Random(batch.pk).sample(sorted(items), len(items))
-    positions = {item: position for position, item in enumerate(shuffled, first)}
+    positions = list(range(first, first + len(items)))
+    random.Random(batch.pk).shuffle(positions)
     # In the items' order, which is that of the widest index.
-    places = [(item, positions[item]) for item in sorted(items)]
+    places = list(zip(sorted(items), positions, strict=True))
     slots = (place for place in places for _ in range(batch.raters_needed))
     insert(Slot, ["item", "position"], slots, batch=batch.pk)
     batch.count_in(needed=len(places) * batch.raters_needed)

@@ -53,7 +53,13 @@ def run(data: Path) -> Iterator[Result]:
         yield from commands.run(Site(folder / "files"), min(size, MAX_ROWS // 2))
         yield lower_is_better("demo", demo.command("demo").seconds, 90, "s")
         tell(f"The demo's jobs, in seconds: {_listed(demo.step('jobs'))}")
-        for line in (["verify"], ["backup", backup]):
+        for line in (
+            ["fetch"],
+            ["prepare"],
+            ["recover", "admin@demo.invalid"],
+            ["verify"],
+            ["backup", backup],
+        ):
             tell(f"{demo.command(*line).seconds:7.2f} s  evenhand {line[0]}, on the demo")
         tell(f"Filling workspaces of {SMALL:,} and {size:,} items")
         # Nothing is being timed, so the databases may share the machine.
@@ -85,6 +91,7 @@ def _measure(small: Filled, large: Filled) -> dict[str, float]:
     fewer, more = assembled["costs"]
     tell(f"\n{large.name}: freezing {ASSEMBLED[1]:,} texts took {_listed(more)}")
     few, many = serving.measure(small, rows), serving.measure(large, rows, dataset=assembled["dataset"])
+    tell(f"{large.name}'s jobs, in seconds: {_listed(large.site.step('jobs'))}")
     if not many["trained_throughout"]:
         tell("The training run ended before the raters stopped.")
     found = {

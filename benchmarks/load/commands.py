@@ -10,8 +10,19 @@ from benchmarks.load.sites import Site
 from evenhand.cli import HELP
 from evenhand.demo import texts
 
-# The benchmark times these on its workspaces.
-ELSEWHERE = {"serve", "demo", "backup", "restore", "verify", "ready"}
+# These are timed on the workspaces, or by the benchmarks of labelling and recordings.
+ELSEWHERE = {
+    "serve",
+    "demo",
+    "backup",
+    "restore",
+    "verify",
+    "ready",
+    "fetch",
+    "prepare",
+    "recover",
+    "features",
+}
 
 
 def flag_nothing(sentences: Sequence[str]) -> list[float]:

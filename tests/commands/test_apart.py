@@ -39,7 +39,7 @@ def helpers(site):
 
 
 def test_each_heavy_route_exists():
-    assert apart.HEAVY.keys() <= {route.name for route in routes()}
+    assert {route.name for route in routes()} >= apart.HEAVY | apart.EXPORTS
 
 
 @pytest.mark.faults
@@ -49,8 +49,8 @@ def test_a_helper_answers_as_the_site_would_and_its_death_costs_only_its_own_req
     admin, upload = Browser(site, email), f"/questions/{question}/upload/"
 
     assert admin.post(site.url + upload, data=FORM, files=texts(3)).status_code == 403
-    done = admin.send_to(upload, data=FORM, files=texts(20_000))
-    assert "Added 20,000 texts" in admin.get(site.url + done.headers["Location"]).text
+    done = admin.send_to(upload, data=FORM, files=texts(60_000))
+    assert "Added 60,000 texts" in admin.get(site.url + done.headers["Location"]).text
 
     # More than its places, so each must have been given back.
     api, token = f"{site.url}/api/v1/questions/{question}", {"Authorization": f"Bearer {secret}"}
@@ -58,7 +58,7 @@ def test_a_helper_answers_as_the_site_would_and_its_death_costs_only_its_own_req
         assert requests.post(f"{api}/imports/preview/", files=texts(3), headers=token).json()["items"] == 3
     assert int(site.shell("print(Token.objects.get().spent)")) <= apart.AT_ONCE + 1
     exported = requests.post(f"{api}/export/", json={"format": "jsonl"}, headers=token)
-    assert exported.text.count("\n") == 20_000 and "attachment" in exported.headers["Content-Disposition"]
+    assert exported.text.count("\n") == 60_000 and "attachment" in exported.headers["Content-Disposition"]
     wait_for(lambda: not helpers(site))
 
     with ThreadPoolExecutor() as pool:
@@ -67,4 +67,4 @@ def test_a_helper_answers_as_the_site_would_and_its_death_costs_only_its_own_req
         os.kill(helper, signal.SIGKILL)
         assert sent.result().status_code == 500
     assert admin.send_to(upload, data=FORM, files=texts(5)).status_code == 302
-    assert site.shell("print(Item.objects.count())") == "20005"
+    assert site.shell("print(Item.objects.count())") == "60005"
