@@ -79,4 +79,4 @@ def _report(plan: dict[str, Any], timed: list[pages.Timed], writes: list[dict[st
     routes = {each.route for each in timed} | {write["route"] for write in writes}
     tell(f"Timed {len(timed) + len(writes)} requests to {len(routes)} routes.")
     if missed := sorted({visit["route"] for visit in plan["visits"]} - routes - pages.TIMED_APART):
-        tell(f"Routes not timed (the demo has no row for them, or none in the right state): {', '.join(missed)}")
+        tell(f"Routes not timed (the demo has no row in the state that they need): {', '.join(missed)}")
