@@ -4,6 +4,7 @@ Python runs one thread at a time, so in the web process an import would slow eve
 Each such request gets a copy of `evenhand.helper`, a process that starts with the first request.
 """
 
+import logging
 import multiprocessing
 import threading
 from collections.abc import Iterator
@@ -35,18 +36,26 @@ ALLOWED = "evenhand.apart"
 _places = threading.BoundedSemaphore(AT_ONCE)
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["evenhand.helper"])
-# It loads in the background, which takes over a second.
-_start_helper = cache(forkserver.ensure_running)
+logger = logging.getLogger(__name__)
+
+
+@cache
+def _start_helper() -> bool:
+    """It loads in the background, which takes over a second. Without it, requests are answered here."""
+    try:
+        forkserver.ensure_running()
+    except OSError:
+        logger.exception("The helper did not start, so imports will slow other requests")
+        return False
+    return True
 
 
 class ApartMiddleware(MiddlewareMixin):
     """It must come before whatever reads the body. The helper runs every middleware again."""
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponseBase | None:
-        if not request.META.get(ALLOWED):
-            return None
-        _start_helper()
-        return _relay(request) if _is_heavy(request) and _places.acquire(blocking=False) else None
+        apart = request.META.get(ALLOWED) and _start_helper() and _is_heavy(request)
+        return _relay(request) if apart and _places.acquire(blocking=False) else None
 
 
 def _is_heavy(request: HttpRequest) -> bool:
@@ -71,14 +80,18 @@ class _Content:
         self.held.close()
 
 
-def _relay(request: HttpRequest) -> StreamingHttpResponse:
+def _relay(request: HttpRequest) -> StreamingHttpResponse | None:
     with ExitStack() as held:
         held.callback(_places.release)
         here, there = _forks.Pipe()
         held.enter_context(here)
         with there:
             environ = {name: value for name, value in request.META.items() if isinstance(value, str)}
-            _forks.Process(target=_answer, args=(environ, there), daemon=True).start()
+            try:
+                _forks.Process(target=_answer, args=(environ, there), daemon=True).start()
+            except (OSError, EOFError):
+                logger.exception("The helper is out of reach, so this request is answered in the web process")
+                return None
         # The helper asks for the body a part at a time, so one that it refuses is never read.
         while isinstance(said := here.recv(), int):
             here.send_bytes(request.read(said))

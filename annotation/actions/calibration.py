@@ -10,7 +10,6 @@ from accounts.errors import Refused, given
 from accounts.events import record
 from accounts.models import User
 from accounts.permissions import Permission, require
-from annotation.actions.making_way import making_way
 from annotation.actions.organising import being_labelled
 from annotation.models import Batch, Gate, Reference, Seat, Turn
 from annotation.queries.answers import compared
@@ -21,6 +20,8 @@ MOST_ROUNDS = 3
 MOST_GOLD = 500
 
 
+# Not a `long_write`, which would first hand raters texts that they could label untested.
+@transaction.atomic
 def set_reference(
     batch: Batch,
     reference: Batch | None,
@@ -35,30 +36,29 @@ def set_reference(
     Either may be 0. With no reference, both end.
     """
     require(actor, Permission.ORGANISE, batch.project)
-    with making_way(batch.size + reference.size if reference else 0), transaction.atomic():
-        gates = being_labelled(batch)
-        if reference is None:
-            round_size = gold_every = 0
-            summary = f"Turned calibration and gold items off for {batch}."
-        else:
-            _choose(batch, reference, gates, round_size, gold_every)
-            rounds = f"rounds of {round_size} with a pass mark of {pass_mark}%" if round_size else "no rounds"
-            gold = f"a gold item for each {gold_every} texts" if gold_every else "no gold items"
-            summary = f"Made {reference} the reference for {batch}: {rounds}, and {gold}."
-        Batch.objects.filter(pk=batch.pk).update(
-            reference=reference,
-            round_size=round_size,
-            pass_mark=pass_mark,
-            gold_every=gold_every,
-            masks_due=True,
+    gates = being_labelled(batch)
+    if reference is None:
+        round_size = gold_every = 0
+        summary = f"Turned calibration and gold items off for {batch}."
+    else:
+        _choose(batch, reference, gates, round_size, gold_every)
+        rounds = f"rounds of {round_size} with a pass mark of {pass_mark}%" if round_size else "no rounds"
+        gold = f"a gold item for each {gold_every} texts" if gold_every else "no gold items"
+        summary = f"Made {reference} the reference for {batch}: {rounds}, and {gold}."
+    Batch.objects.filter(pk=batch.pk).update(
+        reference=reference,
+        round_size=round_size,
+        pass_mark=pass_mark,
+        gold_every=gold_every,
+        masks_due=True,
+    )
+    batch.refresh_from_db()
+    if reference is None:
+        waiting = batch.turns.filter(
+            expected__isnull=False, kind=Turn.Kind.CALIBRATION, state=Turn.State.OPEN
         )
-        batch.refresh_from_db()
-        if reference is None:
-            waiting = batch.turns.filter(
-                expected__isnull=False, kind=Turn.Kind.CALIBRATION, state=Turn.State.OPEN
-            )
-            waiting.update(state=Turn.State.LAPSED)
-        record(actor, "batch.calibrated", gates[0], summary)
+        waiting.update(state=Turn.State.LAPSED)
+    record(actor, "batch.calibrated", gates[0], summary)
 
 
 def _choose(batch: Batch, reference: Batch, gates: list[Gate], round_size: int, gold_every: int) -> None:

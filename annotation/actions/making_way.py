@@ -40,7 +40,7 @@ def making_way(rows: int) -> Iterator[None]:
         return
     with kept.announced():
         _stock(min(FEWEST_TEXTS + rows // ROWS_AN_ANSWER, MOST_TEXTS))
-        # Outside the line, a busy desk could overtake it for good.
+        # Outside the line, a busy desk in this process could overtake it for good.
         with queue.line:
             yield
         for _ in range(PASSES):

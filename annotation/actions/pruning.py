@@ -8,10 +8,8 @@ from accounts.events import record
 from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.actions.gate import check
-from annotation.actions.making_way import making_way
 from annotation.actions.organising import being_labelled
 from annotation.models import Batch, Gate, Slot
-from annotation.queries import counts
 from annotation.queries.browsing import Search, View, every_match
 from catalog.bulk import chunks
 from catalog.models import Purpose, Question
@@ -32,7 +30,8 @@ def take_out(question: Question, search: Search, reason: str, *, actor: User) ->
         batch__previous=None,
         batch__on_show=False,
     ).exclude(batch__gates__attempts__isnull=False)
-    with making_way(counts.asked(question)), transaction.atomic():
+    # Not `making_way`, which would first hand raters the very texts that are to go.
+    with transaction.atomic():
         said = [_prune(gate.batch, found, reason, actor) for gate in first_tries.order_by("pk")]
     if not any(said):
         raise Refused(

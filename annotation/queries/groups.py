@@ -39,8 +39,8 @@ def groupings(project: Project) -> list[Grouping]:
     return [each for each in all_groupings(project) if each.used]
 
 
-def groups_shape(project: Project) -> list[list[Any]]:
-    return [[g.name, g.source, g.combine, g.crossing, g.bins, g.merges, g.others] for g in groupings(project)]
+def shape(g: Grouping) -> list[Any]:
+    return [g.name, g.source, g.combine, g.crossing, g.bins, g.merges, g.others]
 
 
 def groups_revision(project: Project) -> str:
@@ -49,7 +49,7 @@ def groups_revision(project: Project) -> str:
     rated = [each.question_id for each in used if each.question_id]
     labels = Label.objects.filter(gate__question__in=rated).count() if rated else 0
     tables = project.events.filter(action="groups.imported").count() if used else 0
-    return digest([groups_shape(project), labels, tables])[:16]
+    return digest([[*map(shape, used)], labels, tables])[:16]
 
 
 def regrouped_since(dataset: Dataset) -> bool:

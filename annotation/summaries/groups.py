@@ -13,11 +13,11 @@ from django.utils import timezone
 
 from accounts.evidence import digest
 from accounts.models import User
-from annotation.models import Label, Ruling, Summary
+from annotation.models import Gate, Label, Ruling, Summary
 from annotation.queries import counts, distributions
 from annotation.queries.browsing import View
 from annotation.queries.distributions import Division, Overview, Rated
-from annotation.queries.groups import groupings, groups_revision, groups_shape
+from annotation.queries.groups import all_groupings, groupings, groups_revision, shape
 from annotation.summaries import stored
 from annotation.summaries.ahead import LARGE, RENEW_AFTER
 from catalog.erased import is_erased
@@ -40,14 +40,19 @@ class _Kept:
     """Where one reader's overview is stored. Readers from whom nothing is veiled share theirs."""
 
     def __init__(self, view: View) -> None:
-        project, gates = view.project, [*view.gates.values()]
-        self.view, self.gate = view, gates[0]
+        project = view.project
+        self.view, self.gate = view, next(iter(view.gates.values()))
         self.name = f"{Summary.OF_GROUPS}{view.user.pk if view.veils else ''}"
-        erased = project.items.filter(is_erased()).count()
-        self.version = digest([groups_shape(project), erased, view.in_hand_revision()])
-        newest = [model.objects.aggregate(Max("pk")) for model in (Label, Ruling)]
-        moves = [(gate.pk, gate.state, gate.set_aside_id, gate.batch.size) for gate in gates]
-        self.state = digest([newest, moves, view.question.consensus, groups_revision(project)])
+        # A crossing that is in use follows its parts, even those that are not.
+        shapes = [(each.used, shape(each)) for each in all_groupings(project)]
+        self.version = digest([shapes, project.items.filter(is_erased()).count(), view.in_hand_revision()])
+        # Other questions' gates too, since a group may be rated.
+        gates = stored.with_attempt(Gate.objects.filter(question__project=project)).order_by("pk")
+        moves = [*gates.values_list("pk", "state", "attempt", "batch__size")]
+        busy = any(state == Gate.State.LABELLING for _, state, *_ in moves)
+        labelled = Label.objects.aggregate(Max("pk")) if busy else None
+        ruled = Ruling.objects.filter(gate__in=list(view.gates)).count()
+        self.state = digest([moves, labelled, ruled, view.question.consensus, groups_revision(project)])
 
     def read(self) -> dict[str, Any] | None:
         found = self.gate.summaries.filter(name=self.name, version=self.version).first()

@@ -16,7 +16,6 @@ from accounts.models import Project
 from accounts.pages import Request, load
 from accounts.permissions import Permission
 from accounts.prepared import prepared
-from accounts.remembering import reading
 from annotation.actions import masks, queue
 from annotation.actions.sitting import Sitting, require_desk
 from annotation.forms import exchange
@@ -33,7 +32,6 @@ RECENT = 20
 
 
 @never_cache
-@reading()
 def desk(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.VIEW)
     require_desk(request.user, project, request.permissions)

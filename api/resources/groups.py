@@ -9,6 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.errors import Refused
 from accounts.permissions import Permission, people_who
 from annotation.actions import group_files, groupings
 from annotation.forms import groups as forms
@@ -226,6 +227,10 @@ class DistributionView(Resource):
         """
         found = latest(View(self.load(Question, pk, Permission.READ), request.user))
         if found.job and not found.counted:
+            if not found.job.active:
+                raise Refused(
+                    f"Job {found.job.pk}, which counts them, has stopped. An admin can run it again."
+                )
             return started(found.job)
         return self.show(vars(found.overview) | {"counted_at": found.counted})
 

@@ -53,13 +53,7 @@ def run(data: Path) -> Iterator[Result]:
         yield from commands.run(Site(folder / "files"), min(size, MAX_ROWS // 2))
         yield lower_is_better("demo", demo.command("demo").seconds, 90, "s")
         tell(f"The demo's jobs, in seconds: {_listed(demo.step('jobs'))}")
-        for line in (
-            ["fetch"],
-            ["prepare"],
-            ["recover", "admin@demo.invalid"],
-            ["verify"],
-            ["backup", backup],
-        ):
+        for line in (["verify"], ["backup", backup]):
             tell(f"{demo.command(*line).seconds:7.2f} s  evenhand {line[0]}, on the demo")
         tell(f"Filling workspaces of {SMALL:,} and {size:,} items")
         # Nothing is being timed, so the databases may share the machine.

@@ -11,18 +11,7 @@ from evenhand.cli import HELP
 from evenhand.demo import texts
 
 # These are timed on the workspaces, or by the benchmarks of labelling and recordings.
-ELSEWHERE = {
-    "serve",
-    "demo",
-    "backup",
-    "restore",
-    "verify",
-    "ready",
-    "fetch",
-    "prepare",
-    "recover",
-    "features",
-}
+ELSEWHERE = {"serve", "demo", "backup", "restore", "verify", "ready", "features"}
 
 
 def flag_nothing(sentences: Sequence[str]) -> list[float]:
@@ -74,8 +63,13 @@ def run(site: Site, size: int) -> Iterator[Result]:
         f"audit suite.csv --model python:{__name__}:flag_nothing",
         f"groups {scale}",
         f"mitigate {scale} --splits 2",
+        "fetch",
+        "prepare",
+        "recover",
     ]
     for line in lines:
+        if line == "recover":
+            site.command("shell", "--command", "User.objects.create(email='admin@load.invalid')")
         cost = site.command(*line.split())
         tell(f"{cost.seconds:7.2f} s {cost.megabytes:5.0f} MB  evenhand {line}")
     timed = {"agreement", *ELSEWHERE, *(line.split()[0] for line in lines)}

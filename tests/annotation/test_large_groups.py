@@ -15,6 +15,8 @@ from annotation.queries.groups import given_values
 from annotation.summaries import groups as summaries
 from engine.formats.keyed import read_groups
 from evenhand.erasure.actions import erase
+from jobs.actions import cancel
+from jobs.models import Job
 from tests.cast import csv_file, finish_jobs, signed_in
 from tests.tables import api, ask_level, pupils, upload_rows
 
@@ -73,6 +75,24 @@ def test_nothing_stored_is_shown_once_the_groupings_change_or_its_reader_may_rat
     assert "Woman" not in (seen := page(both, question)) and COUNTING not in seen
     groupings.change(cast.project.groupings.get(name="age"), bins=[50], actor=cast.manager)
     assert COUNTING in page(cast.manager, question)
+
+
+def test_a_crossing_is_counted_again_when_a_part_that_is_not_in_use_changes(cast, question):
+    sex, age = (cast.project.groupings.get(name=name) for name in ("sex", "age"))
+    groupings.cross(cast.project, [sex, age], actor=cast.manager)
+    groupings.change(age, used=False, actor=cast.manager)
+    count(cast, question)
+    groupings.change(age, bins=[50], actor=cast.manager)
+    count(cast, question)
+    assert "Woman, under 50" in page(cast.manager, question)
+
+
+def test_a_count_that_was_stopped_is_named_and_not_waited_for(cast, question):
+    page(cast.manager, question)
+    cancel(job := Job.objects.get(key__startswith="groups:"), actor=cast.admin)
+    assert "The count has stopped" in page(cast.manager, question)
+    refusal = api(cast, cast.manager).get(f"/api/v1/questions/{question.pk}/groups/")
+    assert refusal.status_code == 409 and f"Job {job.pk}" in refusal.text
 
 
 def test_counts_of_values_follow_uploads_tables_and_erasure(cast, question):

@@ -68,3 +68,14 @@ def test_a_helper_answers_as_the_site_would_and_its_death_costs_only_its_own_req
         assert sent.result().status_code == 500
     assert admin.send_to(upload, data=FORM, files=texts(5)).status_code == 302
     assert site.shell("print(Item.objects.count())") == "60005"
+
+
+@pytest.mark.faults
+def test_the_web_process_answers_if_the_helper_cannot_start(site):
+    email, question, _ = site.shell(SET_UP).split()
+    # Too long a path for the helper's socket.
+    (deep := site.folder / ("folder" * 20)).mkdir()
+    site.environment["TMPDIR"] = str(deep)
+    site.start()
+    done = Browser(site, email).send_to(f"/questions/{question}/upload/", data=FORM, files=texts(3))
+    assert done.status_code == 302 and site.shell("print(Item.objects.count())") == "3"
