@@ -50,7 +50,7 @@ def run(data: Path) -> Iterator[Result]:
         expect(servers, "a database")
         demo, backup = Site(folder / "demo"), folder / "demo.zip"
         demo.command("fetch")
-        yield from commands.run(Site(folder / "files"), min(size, MAX_ROWS // 2))
+        yield from commands.run(Site(folder / "files", address="http://localhost"), min(size, MAX_ROWS // 2))
         yield lower_is_better("demo", demo.command("demo").seconds, 90, "s")
         tell(f"The demo's jobs, in seconds: {_listed(demo.step('jobs'))}")
         for line in (["verify"], ["backup", backup]):

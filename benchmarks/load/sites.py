@@ -36,10 +36,14 @@ class Cost:
 class Site:
     folder: Path
     database_url: str = ""
+    address: str = ""
 
     @property
     def environment(self) -> dict[str, str]:
-        return environment_for(self.folder) | {"DATABASE_URL": self.database_url}
+        return environment_for(self.folder) | {
+            "DATABASE_URL": self.database_url,
+            "EVENHAND_URL": self.address,
+        }
 
     def _run(self, command: list[str]) -> Cost:
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,13 @@
+import re
+
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from accounts.errors import Refused
 from annotation.actions.batches import fresh_round
+from annotation.actions.calibration import set_reference
 from annotation.actions.gate import watch
 from annotation.actions.organising import assign, close, reassign, resume, set_active
 from annotation.actions.queue import claim
@@ -138,3 +143,16 @@ def test_a_lead_who_stepped_out_to_watch_cannot_step_back_in_unaided(cast):
     assert set(gate.batch.assignees.all()) == {cast.ann, cast.ben}
     reassign(cast.project, cast.ann, cast.lead, actor=cast.manager)
     assert cast.lead in gate.batch.assignees.all()
+
+
+def test_no_action_on_a_whole_batch_asks_what_is_not_in_a_list_of_its_size(cast):
+    """PostgreSQL takes hours over such a list, once it has a few hundred thousand rows."""
+    reference, gate = cast.upload(two_raters([[30, 1], [1, 30]])), batch_of(cast, 60)
+    with CaptureQueriesContext(connection) as queries:
+        set_reference(gate.batch, reference.batch, gold_every=100, actor=cast.lead)
+        for rater in cast.ann, cast.ben:
+            Desk(cast, rater).work(most=55)
+        close(gate.batch, "Enough", actor=cast.manager)
+    assert gate.batch.items.count() < 60
+    large = r'NOT \([^()]* IN \(SELECT [^()]* FROM "(annotation_label|annotation_batch_items|catalog_item)"'
+    assert not [query["sql"] for query in queries if re.search(large, query["sql"])]
