@@ -13,7 +13,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
 # Below raters, and above jobs: someone is waiting for it.
-os.nice(5)
+os.nice(10)
 application = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)
 import_module("evenhand.celery")

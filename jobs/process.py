@@ -13,8 +13,8 @@ def main(job_id: int, attempt: int) -> None:
     from jobs.runner import perform
 
     if job := Job.objects.filter(pk=job_id, attempt=attempt, state=Job.State.RUNNING).first():
-        # Training and masking take every core that they can, and raters should not feel it.
-        os.nice(10)
+        # Below its worker, and below an import, for which someone is waiting.
+        os.nice(14)
         perform(Run(job))
 
 

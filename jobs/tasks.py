@@ -1,8 +1,9 @@
+import os
 import threading
 from typing import Any
 
 from celery import shared_task
-from celery.signals import beat_init, worker_ready
+from celery.signals import beat_init, worker_init, worker_ready
 
 from jobs import health, runner
 
@@ -12,6 +13,12 @@ _sweeping = threading.Lock()
 @beat_init.connect
 def _scheduler_started(**_: Any) -> None:
     health.keep_beating(["scheduler"])
+
+
+@worker_init.connect
+def _give_way(**_: Any) -> None:
+    """Sweeps and training take every core that they can, and raters should not feel it."""
+    os.nice(5)
 
 
 @worker_ready.connect

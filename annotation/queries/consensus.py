@@ -18,7 +18,7 @@ from annotation.summaries import stored, verdicts
 from catalog.erased import is_erased
 
 # Past this many items, finding each one that a reader may not see would take too long for a page.
-MOST_COUNTED = 5_000
+MOST_COUNTED = 1_000
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from benchmarks.labelling import common
 from benchmarks.labelling.common import expect
 from benchmarks.labelling.ours import ROOT, environment_for
 from tests.faults.services import Postgres, family_of
+from tests.server import children
 
 EVENHAND = [sys.executable, str(ROOT / "manage.py")]
 
@@ -96,8 +97,8 @@ def web_megabytes(url: str) -> dict[str, float]:
     for pid in family_of(os.getpid()):
         with suppress(FileNotFoundError, ProcessLookupError):
             if b"granian" in (line := Path(f"/proc/{pid}/cmdline").read_bytes()) and port in line:
-                # The server's first process only watches over the one that runs Evenhand.
-                return max(map(_megabytes, family_of(pid)), key=lambda found: found["now"])
+                # This one only watches over the one that runs Evenhand, whose helper is left out.
+                return max(map(_megabytes, children(pid).values()), key=lambda found: found["now"])
     raise RuntimeError("The benchmark could not find the web process.")
 
 
