@@ -42,7 +42,7 @@ def count(cast, question):
 
 
 def test_a_job_counts_and_the_page_then_shows_what_counting_at_once_gives(cast, question):
-    assert COUNTING in page(cast.manager, question)
+    assert COUNTING in (waiting := page(cast.manager, question)) and 'hx-trigger="every 2s"' in waiting
     finish_jobs()
     shown = summaries.latest(View(question, cast.manager))
     direct = distributions.overview(View(question, cast.manager))
