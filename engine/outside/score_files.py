@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterable, Sequence
 
 from engine.errors import BadInput
-from engine.formats import as_text, fold
+from engine.formats import as_text
 from engine.formats.formulas import as_typed
+from engine.formats.grid import read_grid
 from engine.outside.resuming import text_id
 from engine.outside.scores import as_score
-from engine.outside.tables import read_rows
 
 
 def score_columns(answers: Sequence[str]) -> list[str]:
@@ -26,14 +26,14 @@ def write_variants(texts: Iterable[str], answers: Sequence[str]) -> bytes:
 
 def read_scores(data: bytes, texts: Iterable[str], answers: Sequence[str]) -> dict[str, list[float]]:
     """The scores of all of `texts`, by id. A file that lacks any is refused."""
-    wanted, columns = {text_id(text) for text in texts}, [fold(name) for name in score_columns(answers)]
+    wanted, columns = {text_id(text) for text in texts}, score_columns(answers)
+    grid = read_grid(data, columns)
+    grid.name("id", "text")
     scores: dict[str, list[float]] = {}
-    for where, row in read_rows(data, ("id", "text"), *([column] for column in columns)):
-        key = row.get("id", "")
-        if key not in wanted:
-            key = text_id(as_typed(row.get("text", "")))
-        if key in wanted:
-            given = [_number(row[column], f"{where}: the {column}") for column in columns]
+    for where, (id, text, *cells) in grid.rows(grid.find("id"), grid.find("text"), *map(grid.name, columns)):
+        # A workbook keeps the quote that guards a text from being read as a formula.
+        if key := next((key for key in (id, text_id(text), text_id(as_typed(text))) if key in wanted), None):
+            given = [_number(cell, f"{where}: the {name}") for name, cell in zip(columns, cells, strict=True)]
             given = [1 - given[0], given[0]] if len(given) == 1 else given
             if scores.setdefault(key, given) != given:
                 raise BadInput(f"{where}: this text has a different score in an earlier row. Keep one.")
