@@ -1,7 +1,9 @@
+from django.db.models import Exists, OuterRef
+
 from accounts.errors import Refused
 from accounts.models import User
 from accounts.permissions import Permission, require
-from annotation.models import Gate, Label
+from annotation.models import Batch, Gate, Label
 from catalog.models import Dataset, Item, Purpose, Question
 from jobs.actions import enqueue
 from jobs.models import Job
@@ -19,10 +21,12 @@ def last_balance(question: Question) -> str:
 
 
 def has_groups(question: Question) -> bool:
-    asked = question.project.items.filter(
-        kind=Item.Kind.TEXT, purpose=Purpose.TRAINING, batches__gates__question=question
-    )
-    return asked.exclude(groups={}).exists()
+    if not question.project.groupings.exists():
+        return False
+    texts = Item.objects.filter(pk=OuterRef("item"), kind=Item.Kind.TEXT, purpose=Purpose.TRAINING)
+    # Given a join, SQLite would read all of the project's items for each batch.
+    asked = Batch.items.through.objects.filter(batch__in=question.gates.values("batch"))
+    return asked.filter(Exists(texts.exclude(groups={}))).exists()
 
 
 def assembly_lane(question: Question) -> str:
