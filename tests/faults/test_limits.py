@@ -8,7 +8,7 @@ import pytest
 from tests.faults.services import family_of
 from tests.faults.team import Browser
 from tests.oversized import FILES
-from tests.server import EVENHAND, Site
+from tests.server import EVENHAND, Site, wait_for
 
 pytestmark = pytest.mark.faults
 
@@ -44,4 +44,5 @@ def test_a_command_and_the_upload_page_refuse_it(site, name, tmp_path):
     page = site.admin.send_to("/questions/1/upload/", data=form, files={"file": (name, file.read_bytes())})
     file.unlink()
     assert page.status_code == 200 and said in page.text
-    assert family_of(site.web[0]) == site.web[1]
+    # The copy of the helper that answered may still be ending.
+    wait_for(lambda: family_of(site.web[0]) == site.web[1], 10)
