@@ -18,10 +18,11 @@ def run(sql: str, *values: Any) -> list[Any]:
     connection = connections[DEFAULT_DB_ALIAS]
     adapt = connection.ops.adapt_datetimefield_value
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+        # Django can log only what its own cursor runs.
+        if connection.vendor == "postgresql" and not connection.queries_logged:
             import psycopg
 
-            # Django's own cursor writes the values into the text.
+            # That one writes the values into the text.
             cursor.cursor = psycopg.Cursor(connection.connection)
         cursor.execute(sql, [adapt(value) if isinstance(value, datetime) else value for value in values])
         return cursor.fetchall()

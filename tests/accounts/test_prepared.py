@@ -25,9 +25,9 @@ def test_each_call_gives_what_the_orm_gives_for_its_own_arguments(cast, django_a
     # More calls than PostgreSQL takes to settle on one plan.
     for user in 4 * [cast.admin, cast.ann, cast.manager]:
         expected = [*Membership.objects.filter(user=user).order_by("role").values_list("pk", "role")]
+        assert [(row.pk, row.role) for row in held_by(user, cast.project)] == expected
         with django_assert_num_queries(1):
             rows = held_by(user, cast.project)
-            assert [(row.pk, row.role) for row in rows] == expected
             assert {(row.user.email, row.project.name) for row in rows} == {(user.email, cast.project.name)}
     Membership.objects.filter(user=cast.ann).delete()
     assert held_by(cast.ann, cast.project) == []
