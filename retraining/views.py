@@ -12,7 +12,7 @@ from accounts.permissions import Permission
 from audits.queries import awaits_scores, suite_for
 from catalog.forms import TryForm
 from catalog.models import Dataset, ModelVersion, Question
-from catalog.queries import current_release, gated_datasets
+from catalog.queries import current_release, latest_gated
 from catalog.words import current_words, words_in
 from engine.mitigation.methods import METHODS
 from jobs.models import ACTIVE, Job
@@ -133,7 +133,7 @@ def model(request: Request, pk: int) -> HttpResponse:
         "sign_offs": version.sign_offs.select_related("manager").order_by("pk"),
         "failed": _failed(version),
         "has_suite": not version.of_text or suite_for(version) is not None,
-        "exportable": gated_datasets(version.question).first(),
+        "exportable": latest_gated(version.question),
         "awaits_scores": awaits_scores(version),
         "imports": version.question.gates.filter(batch__in=version.trained_on).select_related("batch"),
         "try_form": TryForm(label_suffix=""),

@@ -13,10 +13,10 @@ from annotation.actions import group_files, groupings
 from annotation.forms import groups as forms
 from annotation.queries import distributions
 from annotation.queries.browsing import View
-from annotation.queries.groups import binned, given_values, regrouped_since
+from annotation.queries.groups import all_groupings, binned, given_values, regrouped_since
 from annotation.summaries import groups as summaries
 from catalog.models import Grouping, Question
-from catalog.queries import gated_datasets
+from catalog.queries import latest_gated
 from engine.formats import MAX_BYTES
 from engine.formats.keyed import read_groups
 
@@ -31,14 +31,14 @@ def groups(request: Request, pk: int) -> HttpResponse:
     found = latest.overview
     levels = len(question.answers)
     shades = [f"{0.18 + 0.82 * level / (levels - 1):.2f}" for level in range(levels)]
-    frozen = gated_datasets(question).first()
+    frozen = latest_gated(question)
     context = {
         "question": question,
         "outdated": frozen if frozen and regrouped_since(frozen) else None,
         "overview": found,
         "counted": latest.counted,
         "job": latest.job,
-        "every": list(question.project.groupings.order_by("pk")),
+        "every": all_groupings(question.project),
         "levels": list(zip(question.answers, shades, strict=True)),
         "sections": [(each, _bars(each, shades)) for each in found.divisions],
     }

@@ -13,7 +13,7 @@ from audits.actions import outside
 from audits.forms import OutsideModelForm, ScoresForm, SecretForm
 from audits.views.results import download
 from catalog.models import Dataset, ModelVersion, Question
-from catalog.queries import gated_datasets
+from catalog.queries import latest_gated
 from engine.formats import MAX_BYTES
 from engine.outside.score_files import score_columns
 
@@ -27,7 +27,7 @@ def register(request: Request, pk: int) -> HttpResponse:
         "audits/register.html",
         question=question,
         hosts=settings.MODEL_HOSTS,
-        exportable=gated_datasets(question).first(),
+        exportable=latest_gated(question),
         title="Register an outside model",
         lead="It is scored on the gold set and audited, like one trained here.",
         button="Register",

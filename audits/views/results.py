@@ -17,7 +17,7 @@ from audits import queries, reports
 from audits.actions import auditing, findings, mismatches, ratings
 from audits.forms import AssignForm, CommentForm
 from audits.models import Audit, Finding
-from catalog.queries import gated_datasets
+from catalog.queries import latest_gated
 from engine.reports import document, observed, output, plots, tables
 
 HISTORY = 12
@@ -144,7 +144,7 @@ def finding(request: Request, pk: int) -> HttpResponse:
         "comments": finding.comments.select_related("author").order_by("pk"),
     }
     if audit.observed:
-        dataset = (gated_datasets(version.question).first() or version.dataset) if version else None
+        dataset = (latest_gated(version.question) or version.dataset) if version else None
         context |= _observed(audit) | {
             "dimension": observed.dimension(audit.report, finding.dimension),
             "dataset": dataset,

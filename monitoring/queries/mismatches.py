@@ -7,7 +7,7 @@ from annotation.queries.plans import by_item, item_among
 from audits.models import Mismatch
 from catalog.bulk import chunks
 from catalog.models import Dataset, Purpose, Question, Row
-from catalog.queries import gated_datasets
+from catalog.queries import latest_gated
 from monitoring.models import KeptText
 
 
@@ -42,7 +42,7 @@ def ready_mismatches(question: Question) -> int:
 
 def ready_to_retrain(question: Question) -> tuple[int, str]:
     """Texts wait for mismatches. Rows and recordings have none, so any that are newly gated count."""
-    latest = gated_datasets(question).first()
+    latest = latest_gated(question)
     if latest is None or latest.of_text:
         return ready_mismatches(question), "mismatches"
     # A freeze that was tried since the last gate opened would only end the same way.
