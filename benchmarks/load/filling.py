@@ -47,9 +47,9 @@ def fill(question: Question, size: int) -> dict[str, int]:
         items = _items(question, Workload(size).texts)
         half, part = size // 2, size // 10 // SMALL_BATCHES
         rest = items[half + SMALL_BATCHES * part :]
-        gates = [_imported(question, rest, 2, draw)]
+        gates = [imported(question, rest, 2, draw)]
         gates += [
-            _imported(question, items[start : start + part], 4, draw)
+            imported(question, items[start : start + part], 4, draw)
             for start in range(half, half + SMALL_BATCHES * part, part)
         ]
         labelling = _being_labelled(question, items[:half], draw)
@@ -94,7 +94,7 @@ def _answer(item: int, draw: random.Random) -> int:
     return int(item % 3 == 0) ^ (draw.random() < SLIPS)
 
 
-def _imported(question: Question, items: Sequence[int], raters: int, draw: random.Random) -> Gate:
+def imported(question: Question, items: Sequence[int], raters: int, draw: random.Random) -> Gate:
     gate = _start(question, f"Import of {len(items):,} from {items[0]}", raters)
     batches.add_items(gate.batch, items)
     named = question.project.raters.filter(user=None, origin=Origin.SIMULATION)

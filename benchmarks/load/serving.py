@@ -45,7 +45,7 @@ def measure(filled: Filled, import_rows: int, *, dataset: int | None = None) -> 
         else:
             found |= _imports(admin, plan["question"], import_rows)
         found["import_megabytes"] = web_megabytes(url)["peak"]
-    _report(plan, timed, site.step("writes", plan["gates"], plan["tokens"]["founder"]))
+    _report(plan, timed, site.step("writes", plan["gates"]))
     tell(", ".join(f"{name} {value:,.4g}" for name, value in found.items()))
     return found
 

@@ -26,12 +26,13 @@ from api.actions import create_token
 from benchmarks.harness import seconds
 from benchmarks.labelling.common import ANSWERS, NAMES, expect, table
 from benchmarks.load import filling, visits
+from benchmarks.load.asking import finish_jobs
+from benchmarks.load.journeys import journeys
 from benchmarks.load.writes import writes as time_writes
 from catalog.actions import create_question
 from catalog.models import Dataset, Question
 from engine.formats import read_sheet
 from evenhand.demo import cast, texts
-from jobs.inline import drain
 from jobs.models import Job
 from jobs.runner import claim, perform
 from retraining.actions import training
@@ -43,14 +44,9 @@ def _question() -> Question:
     return question
 
 
-def _finish_jobs() -> None:
-    for job in drain():
-        expect(job.state == Job.State.DONE, f"“{job}” to finish, not: {job.error}")
-
-
 def fill(size: int) -> dict[str, int]:
     gates = filling.fill(_question(), size)
-    _finish_jobs()
+    finish_jobs()
     return gates
 
 
@@ -71,7 +67,7 @@ def plan(gates: dict[str, int]) -> dict[str, Any]:
     # The first look at the groups starts a job, which is timed with the others.
     for reader in admin, founder:
         latest(View(question, reader))
-    _finish_jobs()
+    finish_jobs()
 
     def token(user: User, purpose: str) -> str:
         made, secret = create_token(question.project, name="Load", purpose=purpose, actor=user)
@@ -90,8 +86,11 @@ def plan(gates: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def writes(gates: dict[str, int], token: str) -> list[dict[str, Any]]:
-    return time_writes(_question(), gates, cast.member(visits.FOUNDER), token)
+def writes(gates: dict[str, int]) -> list[dict[str, Any]]:
+    founder, times = cast.member(visits.FOUNDER), list[dict[str, Any]]()
+    time_writes(_question(), gates, founder, times)
+    journeys(founder, times)
+    return times
 
 
 def sweeps() -> dict[str, float]:
@@ -143,7 +142,7 @@ def assemble(*counts: int) -> dict[str, Any]:
         found.append({"seconds": time.perf_counter() - start, "megabytes": _megabytes()})
         job.refresh_from_db()
         expect(job.state == Job.State.DONE, f"a dataset, not: {job.error}")
-    _finish_jobs()
+    finish_jobs()
     return {"costs": found[1:], "dataset": question.datasets.get(kind=Dataset.Kind.TRAINING).pk}
 
 

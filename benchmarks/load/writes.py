@@ -1,25 +1,20 @@
-"""The writes that happen once, such as ending a batch or erasing a text. Each is made, timed and undone.
+"""The writes that happen once, such as ending a batch or erasing a text. Each is made, timed and undone."""
 
-They go through Django's test client, in a transaction that is rolled back, so the commit is not timed.
-"""
-
-import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import transaction
-from django.test import Client
-from django.urls import reverse
 
 from accounts.models import Event, Role, User
 from annotation.models import Gate
 from benchmarks.labelling.common import COMMON_WORD, table
+from benchmarks.load.asking import Asker, undone
 from benchmarks.load.visits import TEXT, row_for
 from catalog.models import Question
 from evenhand.demo import cast
-from tests.route_walk import methods, routes
+from tests.route_walk import methods
 from tests.routes import RULES
 
 WHY = {"reason": "To time it."}
@@ -38,7 +33,7 @@ class Write:
     pk: int | None = None
 
 
-def _file(header: list[str], rows: Iterator[list[str]]) -> SimpleUploadedFile:
+def csv_file(header: list[str], rows: Iterator[list[str]]) -> SimpleUploadedFile:
     return SimpleUploadedFile("timed.csv", table(header, rows))
 
 
@@ -51,7 +46,6 @@ def _planned(question: Question, gates: dict[str, int]) -> Iterator[Write]:
     last = shut.labels.latest("pk").rater_id
     yield from [
         Write("api-close-batch", WHY, queue),
-        Write("api-close-batch", WHY | {"withdraw": True}, queue),
         Write("api-assign", {"people": [rater, other]}, queue),
         Write("api-calibration", {"reference": large}, queue),
         Write("api-send-for-review", {"reviewer": cast.member(Role.REVIEWER).pk, "size": 50}, large),
@@ -65,9 +59,9 @@ def _planned(question: Question, gates: dict[str, int]) -> Iterator[Write]:
         Write("api-consensus-rule", {"consensus": "dawid_skene"}),
         Write("api-build-batch", {"size": 500, "again": True, "search": {"text": COMMON_WORD}}),
         Write("api-take-out", WHY | {"search": {"text": "entry 000"}}),
-        Write("api-imports", {"file": _file(["text"], texts)}),
-        Write("api-preview", {"file": _file(["text"], ([f"{TEXT} {n}"] for n in range(FILE_ROWS)))}),
-        Write("api-import-groups", {"file": _file(["id", "team"], ids), "source": "self_reported"}),
+        Write("api-imports", {"file": csv_file(["text"], texts)}),
+        Write("api-preview", {"file": csv_file(["text"], ([f"{TEXT} {n}"] for n in range(FILE_ROWS)))}),
+        Write("api-import-groups", {"file": csv_file(["id", "team"], ids), "source": "self_reported"}),
         Write("api-groupings", {"name": "register", "answers": ["Formal", "Casual"]}),
         Write("api-grouping", {"merges": {"A": "B"}}, site),
         Write("api-cross-groupings", {"groupings": [site, shift]}),
@@ -82,32 +76,33 @@ def _planned(question: Question, gates: dict[str, int]) -> Iterator[Write]:
         Write("api-sign-offs", WHY | {"decision": "send_back"}),
         Write("api-starter-pack", {"questions": ["insulting"]}),
         Write("erase-item", {"confirm": "on"}),
+        Write("erase", {"words": "Zephyrine"}),
+        Write("check-events"),
+        Write("preview-templates", TEMPLATE),
+        Write("assign-finding", {"assignee": cast.member(Role.MANAGER).pk}),
+        Write("dismiss", WHY),
+        Write("change-rater", {"person": rater, "successor": other}),
+        Write("send-for-review", {"reviewer": cast.member(Role.REVIEWER).pk, "size": 50}, large),
+        Write("set-aside", WHY | {"rater": last}, shut.pk),
     ]
 
 
-def writes(question: Question, gates: dict[str, int], user: User, token: str) -> list[dict[str, Any]]:
-    """Each one's milliseconds. A route with no plan is sent an empty body, and counts if that was enough."""
-    host = {"Host": "127.0.0.1"}
-    page, program = Client(headers=host), Client(headers=host | {"Authorization": f"Bearer {token}"})
-    page.force_login(user)
-    known = {route.name: route for route in routes()}
+def writes(question: Question, gates: dict[str, int], user: User, times: list[dict[str, Any]]) -> None:
+    """A route with no plan is sent an empty body, and counts if that was enough to be logged."""
+    planned, ask = list(_planned(question, gates)), Asker(question.project, user, times)
 
-    def send(write: Write) -> bool:
-        route = known[write.route]
-        ids = dict.fromkeys(route.pattern.regex.groupindex, write.pk or row_for(route, question) or 0)
-        url, before = reverse(write.route, kwargs=ids), Event.objects.latest("pk").pk
-        if not methods(route):
-            return page.post(url, write.body).status_code < 400 and Event.objects.latest("pk").pk > before
-        form = {} if "file" in write.body else {"content_type": "application/json"}
-        return getattr(program, max(methods(route) - {"get"}))(url, write.body, **form).status_code < 300
+    def send(write: Write) -> None:
+        route = ask.routes[write.route]
+        ids = [write.pk or row_for(route, question) or 0] * len(route.pattern.regex.groupindex)
+        ask.write(write.route, *ids, **write.body)
 
-    planned = list(_planned(question, gates))
-    others = {name for name, route in known.items() if name in RULES or methods(route) - {"get"}}
-    found = []
-    for write in [*planned, *map(Write, sorted(others - {each.route for each in planned} - NOT_UNDONE))]:
-        with transaction.atomic():
-            start = time.perf_counter()
-            if send(write):
-                found.append({"route": write.route, "milliseconds": 1000 * (time.perf_counter() - start)})
-            transaction.set_rollback(True)
-    return found
+    for write in planned:
+        with undone():
+            send(write)
+    others = {name for name, route in ask.routes.items() if name in RULES or methods(route) - {"get"}}
+    for name in sorted(others - {each.route for each in planned} - NOT_UNDONE):
+        with undone(), suppress(RuntimeError):
+            before = Event.objects.latest("pk").pk
+            send(Write(name))
+            if not methods(ask.routes[name]) and Event.objects.latest("pk").pk == before:
+                times.pop()
