@@ -16,6 +16,11 @@
 #show heading.where(level: 3): set text(size: 10.5pt)
 #set table(stroke: (_, _) => (bottom: 0.5pt + rgb("#d8d4c9")), inset: (x, _) => (left: if x == 0 { 0pt } else { 6pt }, right: 2pt, y: 4pt))
 #show table: set text(size: 9.5pt)
+// A box moves to the next line whole, so a word is broken only if it is wider than its column.
+#show regex("\S{12,200}"): word => box(word.text.clusters().join(box()))
+
+// What cannot break overprints once it is taller than a page, so only what is short is kept together.
+#let together(body) = layout(room => block(breakable: measure(body, width: room.width).height > room.height / 2, body))
 
 #let interval(plot) = box(width: 100%, height: 16pt, {
   let ink = tones.at(if plot.good { "parity" } else { "disparity" }).first()
@@ -43,24 +48,25 @@
       #text(size: 13.5pt, part.text)
     ]
   } else if part.kind == "pairs" {
-    block(breakable: false, table(columns: (auto, 1fr), stroke: none, ..part.rows.map(((label, value)) => (small(label), value)).flatten()))
+    together(table(columns: (auto, 1fr), stroke: none, ..part.rows.map(((label, value)) => (small(label), value)).flatten()))
   } else if part.kind == "table" {
     let count = part.header.len()
     // Each column gets room for its longest cell, up to a line's worth; longer ones wrap.
     let room(x) = calc.min(48, calc.max(..(part.header, ..part.rows).map(row => row.at(x).len()))) + 5
-    block(breakable: part.rows.len() > 10, table(
+    together(table(
       columns: range(count).map(x => room(x) * 1fr),
       align: (x, _) => if x in part.numbers { right } else { left },
       table.header(..part.header.map(small)),
       ..part.rows.flatten(),
     ))
   } else if part.kind == "forest" {
-    block(breakable: false, sticky: true, table(
+    set table.cell(breakable: false)
+    block(sticky: true, together(table(
       columns: (1fr, 40%, 13%),
       align: (left + horizon, left + horizon, right + horizon),
       table.header(small(part.header.first()), axis(part.ticks), small(part.header.last())),
       ..part.rows.map(row => ([#row.measure \ #small(row.between)], interval(row.plot), [#row.points \ #small(row.interval)])).flatten(),
-    ))
+    )))
   } else {
     par(part.text)
   }
