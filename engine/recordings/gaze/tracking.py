@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
-from PIL import Image
+from PIL import Image, ImageOps
 
 from engine.recordings.gaze import events, faces
 from engine.recordings.gaze.faces import NOTHING, Reading, Sighting
@@ -76,7 +76,7 @@ class Tracker:
         return Networks()
 
     def add(self, seconds: float, frame: VideoFrame) -> None:
-        """`frame` is as decoded: any size, pixel format and rotation."""
+        """`frame` is as decoded: any size, pixel format, rotation and mirroring."""
         if not self._stride:
             self._stride = [_Frame(seconds, frame)]
             self._read(self._stride[0])
@@ -172,8 +172,14 @@ class Tracker:
 def as_shown(frame: VideoFrame, converter: VideoReformatter) -> Image.Image:
     shrink = min(LONGEST_SIDE / max(frame.width, frame.height), 1)
     size = (max(round(frame.width * shrink), 1), max(round(frame.height * shrink), 1))
-    plane = converter.reformat(frame, *size, format="rgb0", interpolation="AREA").planes[0]
+    # FFmpeg cannot convert from every colour matrix, and the wrong one only shifts the hues.
+    plane = converter.reformat(frame, *size, "rgb0", src_colorspace="ITU601", interpolation="AREA").planes[0]
     picture = Image.frombuffer("RGBX", size, plane, "raw", "RGBX", plane.line_size, 1)  # type: ignore[arg-type]
+    if matrix := frame.side_data.get("DISPLAYMATRIX"):
+        a, b, _, c, d, *_ = array("i", bytes(matrix))
+        # `rotation` is read from a and b alone, which leaves a mirror as a flip from top to bottom.
+        if a * d < b * c:
+            picture = ImageOps.flip(picture)
     return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
 
 

@@ -3,7 +3,8 @@ import io
 import av
 import numpy as np
 import pytest
-from PIL import Image
+from av.video.reformatter import VideoReformatter
+from PIL import Image, ImageOps
 
 from benchmarks.recordings.portraits import Drawn, Pose
 from benchmarks.recordings.scripted_video import Move, events_of, pictures
@@ -95,6 +96,36 @@ def test_a_phones_upright_video_is_read_as_it_is_shown(rotation):
         for frame in container.decode(video=0):
             tracker.add(frame.time, frame)
     assert_found(tracker.finish(), GLANCE)
+
+
+def decoded(picture, matrix="bt470bg", rotation=0, **flips):
+    file = io.BytesIO()
+    with av.open(file, "w", "mp4") as container:
+        stream = container.add_stream("libx264", 10, {"x264-params": f"colormatrix={matrix}", "threads": "1"})
+        stream.codec_context.width, stream.codec_context.height = picture.size
+        stream.set_display_rotation(rotation, **flips)
+        container.mux([*stream.encode(av.VideoFrame.from_image(picture)), *stream.encode(None)])
+    with av.open(io.BytesIO(file.getvalue())) as container:
+        return next(container.decode(video=0))
+
+
+def lit(picture):
+    return picture.convert("L").point(lambda level: level > 128).getbbox()
+
+
+CORNER = ImageOps.expand(Image.new("RGB", (16, 16), "white"), (0, 0, 48, 32))
+
+
+@pytest.mark.parametrize("rotation", [0, 90, -90, 180])
+@pytest.mark.parametrize(("flip", "mirror"), [("hflip", ImageOps.mirror), ("vflip", ImageOps.flip)])
+def test_a_video_that_its_file_mirrors_is_read_as_it_is_shown(rotation, flip, mirror):
+    shown = tracking.as_shown(decoded(CORNER, rotation=rotation, **{flip: True}), VideoReformatter())
+    assert lit(shown) == lit(mirror(CORNER.rotate(rotation, expand=True)))
+
+
+@pytest.mark.parametrize("matrix", ["YCgCo", "bt2020c", "smpte2085", "chroma-derived-c", "ICtCp", "bt709"])
+def test_a_picture_is_read_whatever_its_colour_matrix(matrix):
+    assert lit(tracking.as_shown(decoded(CORNER, matrix), VideoReformatter())) == lit(CORNER)
 
 
 def webcam(timed):
