@@ -34,7 +34,10 @@ def probe(file: IO[bytes], progress: Callable[[float], None], format: str, to_pl
         if stated > MAX_SECONDS + _SLACK_SECONDS:
             raise BadInput(TOO_LONG)
         duration, playable = _walk(container, tracks)
-        skipped = any(level <= av.logging.ERROR and container.format.name in name for level, name, _ in log)
+        # A demuxer logs under all of its names, as "matroska,webm". A decoder, such as mp3float, is not it.
+        skipped = any(
+            level <= av.logging.ERROR and container.format.name in names.split(",") for level, names, _ in log
+        )
         if skipped or duration <= 0 or duration < stated - _SLACK_SECONDS:
             raise BadInput(DAMAGED)
     return {

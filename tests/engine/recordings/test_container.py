@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import av
 import pytest
 
 from engine.errors import BadInput
@@ -71,6 +72,15 @@ def test_a_damaged_middle_is_refused_and_not_taken_for_a_pause(unconfined, tmp_p
     data[third : 2 * third] = noise(6).tobytes()[:third]
     with pytest.raises(BadInput, match="damaged"):
         identify(io.BytesIO(data), name)
+
+
+def test_a_tag_inside_an_mp3_is_passed_over_wherever_it_falls(unconfined, tmp_path):
+    with av.open(write(tmp_path / "a.mp3", noise(2))) as whole:
+        packets = [bytes(packet) for packet in whole.demux()]
+    tag = b"ID3\x03\0\0\0\0\0\x10TIT2\0\0\0\x06\0\0\0hello"
+    for at in range(30, 46):
+        data = b"".join([*packets[:at], tag, *packets[at:]])
+        assert identify(io.BytesIO(data)).duration == pytest.approx(2, abs=0.11)
 
 
 def test_a_wav_written_to_a_pipe_states_no_length(unconfined, tmp_path):
