@@ -12,7 +12,8 @@ from engine.formats.rows import NO_VALUES, Value, identity, readable
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
 from engine.formats.spelling import Spellings, check, listed, quoted, wording
 
-LOOK_MISSING = ("na", "n/a", "nan", "null", "-", "#n/a", "#div/0!", "#name?", "#ref!", "#value!")
+CELL_ERRORS = ("#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")
+LOOK_MISSING = ("na", "n/a", "nan", "null", "-", *CELL_ERRORS)
 MARKED_ROWS = 20
 
 # By item, rater, origin and part: the answer, its place and its spans.

@@ -6,10 +6,20 @@ import math
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time
+from decimal import Decimal
 from itertools import islice, pairwise
 from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from engine.errors import BadInput
 from engine.formats.archives import opened, unpack
@@ -32,8 +42,6 @@ def is_workbook(data: bytes) -> bool:
 
 def tabs(data: bytes) -> dict[str, str]:
     """Each visible tab that holds anything, by name."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     with opened(data) as archive:
         _refuse_vast(archive)
     try:
@@ -49,10 +57,22 @@ def tabs(data: bytes) -> dict[str, str]:
                 loaded[tab.name] = sheet = book.get_sheet_by_name(tab.name, load_merged_cells=False)
                 if (cells := cells + math.prod(last + 1 for last in sheet.end or ())) > MAX_CELLS:
                     raise BadInput(f"Its tabs have more than {MAX_CELLS:,} cells in all. {SMALLER}")
-        grids = ((name, sheet.to_python(skip_empty_area=False)) for name, sheet in loaded.items())
+        grids = ((name, _cells(name, sheet)) for name, sheet in loaded.items())
         return {name: _as_csv(rows) for name, rows in grids if rows}
     except CalamineError:
         raise BadInput('The workbook is damaged. Save it again, as .xlsx or "CSV UTF-8".') from None
+
+
+def _cells(name: str, sheet: CalamineSheet) -> Sequence[Sequence[object]]:
+    try:
+        return sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    except BaseException as error:
+        # A panic in Rust is no Exception, and its class cannot be imported.
+        if type(error).__name__ not in ("OverflowError", "PanicException"):
+            raise
+        raise BadInput(
+            f'The tab "{name}" has a date or time that is out of range. Correct it, or format it as a number.'
+        ) from None
 
 
 def _as_csv(rows: Iterable[Iterable[object]]) -> str:
@@ -101,11 +121,17 @@ def _number(letters: bytes) -> int:
 
 
 def _shown(value: object) -> str:
-    """A cell as a spreadsheet shows it: 7 is not 7.0, and a date has no midnight."""
+    """A cell as a spreadsheet shows it: 7 is not 7.0, a number has 15 digits, and a date has no midnight."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        return format(Decimal(f"{value:.15g}"), "f")
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
     return str(value)

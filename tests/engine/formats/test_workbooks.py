@@ -39,6 +39,47 @@ def test_cells_read_as_shown_under_a_title_and_rows_keep_their_numbers():
     assert 'These tabs were not read: "Notes".' in sheet.warnings
 
 
+def one_label(write):
+    """A workbook whose only label is written by `write(book, tab)`, to cell B2."""
+    with Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
+        tab = book.add_worksheet()
+        tab.write_row("A1", ["text", "label"])
+        tab.write("A2", "Shy")
+        write(book, tab)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("number", "shown"),
+    [
+        (0.1 + 0.7, "0.8"),
+        (1.23456789012345e18, "1234567890123450000"),
+        (-1e23, "-1" + "0" * 23),
+        (999_999_999_999_999, "999999999999999"),
+        (1e-7, "0.0000001"),
+    ],
+)
+def test_a_number_has_the_fifteen_digits_that_a_spreadsheet_shows(number, shown):
+    sheet = read_sheet(one_label(lambda book, tab: tab.write("B2", number)), "labels.xlsx")
+    assert [vote.answer for vote in sheet.votes] == [shown]
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#NAME?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#NULL!"])
+def test_a_cell_that_shows_an_error_is_read_as_in_a_csv(error):
+    data = one_label(lambda book, tab: tab.write_formula("B2", "=X9", None, error))
+    sheet, plain = read_sheet(data, "a.xlsx"), read_sheet(f"text,label\nShy,{error}".encode(), "a.csv")
+    assert [vote.answer for vote in sheet.votes] == [error]
+    assert sheet.warnings == plain.warnings
+    assert error in sheet.warnings[0]
+
+
+@pytest.mark.parametrize(("number", "style"), [(1e12, "[h]:mm"), (-1e12, "[h]:mm"), (-1e12, "yyyy-mm-dd")])
+def test_a_date_or_time_out_of_range_is_refused(number, style):
+    data = one_label(lambda book, tab: tab.write("B2", number, book.add_format({"num_format": style})))
+    with pytest.raises(BadInput, match="date or time that is out of range"):
+        read_sheet(data, "labels.xlsx")
+
+
 def test_two_tabs_of_labels_are_refused_unless_one_is_hidden():
     with pytest.raises(BadInput, match='More than one tab could hold the texts: "May", "June"'):
         read_sheet(workbook(May=TABLE, June=TABLE), "labels.xlsx")
