@@ -48,12 +48,8 @@ def _xlsx(header: Sequence[str], runs: Runs) -> Iterator[bytes]:
                     tab.freeze_panes(1, 0)
                     tab.set_column(1, 1, 70)
                 for column, cell in enumerate(row):
-                    place = number % ROWS_IN_A_TAB + 1, column
-                    # XlsxWriter would copy a string of this shape into the file as markup.
-                    if cell.startswith("<r>") and cell.endswith("</r>"):
-                        tab.write_string(*place, cell + " ")
-                    elif cell:
-                        tab.write_string(*place, cell)
+                    if cell:
+                        tab.write_string(number % ROWS_IN_A_TAB + 1, column, cell)
         file.seek(0)
         yield from iter(lambda: file.read(1 << 16), b"")
 

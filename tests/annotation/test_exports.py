@@ -107,7 +107,7 @@ def test_a_formula_stays_text_in_a_spreadsheet(full):
     tab = CalamineWorkbook.from_filelike(io.BytesIO(exported(full, "xlsx"))).get_sheet_by_index(
         0, load_merged_cells=False
     )
-    assert {"=1+1", "007"} <= {row[1] for row in tab.to_python()}
+    assert {"=1+1", "007", "<r>x</r>"} <= {row[1] for row in tab.to_python()}
 
 
 def test_rounds_stay_apart_and_members_come_back_as_imported(cast):
