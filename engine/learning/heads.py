@@ -46,7 +46,7 @@ class Learner:
             return Head(np.zeros((0, answers)), np.zeros(answers))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
-            # Scaling the weights is the same as setting C, which newer scikit-learn deprecates.
+            # Scaling the weights is the same as setting C.
             self._model.fit(self._matrix, self._answers, sample_weight=strength * self._weights)
         coefficients, intercepts = self._model.coef_.T * self._scale[:, None], self._model.intercept_
         if answers == 2:  # scikit-learn leaves out the first answer's column of zeros
