@@ -60,7 +60,14 @@ def pasted(text: str, choices: Sequence[tuple[int, str]]) -> list[Dimension]:
 
     A first row or column of the answers' names says which is which. Without one, they are as in `choices`.
     """
-    rows = [row for row in csv.reader(io.StringIO(text, newline=""), "excel-tab") if "".join(row).strip()]
+    reader = csv.reader(io.StringIO(text, newline=""), "excel-tab", strict=True)
+    try:
+        rows = [row for row in reader if "".join(row).strip()]
+    except csv.Error:
+        raise Refused(
+            "A pasted cell starts with a quotation mark that is not closed where the cell ends. "
+            "Remove that mark, and paste again."
+        ) from None
     width = max((at + 1 for row in rows for at, cell in enumerate(row) if cell.strip()), default=0)
     names, order = {fold(name): index for index, name in choices}, [index for index, _ in choices]
     if width > MOST_DIMENSIONS + 1 or len(rows) > MOST_DIMENSIONS + 1:

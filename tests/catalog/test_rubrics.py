@@ -23,6 +23,12 @@ def test_a_pasted_grid_is_read_by_its_headings(cells):
     assert checked(pasted(cells, list(enumerate(LEVELS))), LEVELS) == [GAZE]
 
 
+@pytest.mark.parametrize("cell", ['"on', '"On" mostly'])
+def test_a_pasted_quote_that_would_lose_text_is_refused(cell):
+    with pytest.raises(Refused, match="starts with a quotation mark"):
+        pasted(f"Gaze\taway\tat times\t{cell}\nPace\tslow\tuneven\tsteady", list(enumerate(LEVELS)))
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
