@@ -1,7 +1,9 @@
 """The hashes of datasets and suites: of their rows when frozen, and of what is stored now."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterable
+from sys import intern
 from typing import Any
 
 from accounts.evidence import digest
@@ -10,9 +12,15 @@ from catalog.models import Dataset, Row
 
 
 def rows_hash(rows: Iterable[Any]) -> str:
-    return digest(
-        sorted((r.split, r.family, r.text, r.answer, round(float(r.weight), 9), _described(r)) for r in rows)
+    """The `digest` of the sorted rows, taken without a second copy of their texts."""
+    described = (
+        (r.split, r.family, r.text, r.answer, round(float(r.weight), 9), intern(_described(r))) for r in rows
     )
+    whole = hashlib.sha256(b"[")
+    for place, row in enumerate(sorted(described)):
+        whole.update(f"{', ' if place else ''}{json.dumps(row)}".encode())
+    whole.update(b"]")
+    return whole.hexdigest()
 
 
 def _described(row: Any) -> str:

@@ -41,9 +41,10 @@ def mask(texts: Sequence[str], *, own: OwnWords | None = None) -> list[str]:
 
 def model_input(texts: Sequence[str], *, own: OwnWords | None = None) -> list[str]:
     """What a model trains and predicts on: masked, and the same for he, she and they."""
-    masked = mask(texts, own=own)
-    collapsed = {text: collapsing.collapse(text) for text in set(masked)}
-    return [collapsed[text] for text in masked]
+    distinct = list(dict.fromkeys(texts))
+    masked = dict(zip(distinct, mask(distinct, own=own), strict=True))
+    collapsed = {text: collapsing.collapse(text) for text in set(masked.values())}
+    return [collapsed[masked[text]] for text in texts]
 
 
 def fingerprint(*, own: OwnWords | None = None) -> str:

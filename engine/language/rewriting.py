@@ -37,7 +37,7 @@ _TRAVEL = re.compile(
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Rewrite:
     """A template with the reasons to check it; or no template, and the `obstacle`."""
 

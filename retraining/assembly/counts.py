@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.queries.groups import groupings
-from catalog.models import Purpose, Question, Row
+from catalog.models import Purpose, Question
 from engine.language import names
 from engine.language.pronouns import pronouns_in
 from engine.language.templates import PERSON
 from retraining.assembly.holdout import HoldOut
-from retraining.assembly.pool import Member, Pool
+from retraining.assembly.pool import Member, NewRow, Pool
 
 # Gender, race and share of a sentence's weight: a third for each gender, split evenly between the races.
 GROUPS: list[tuple[str, str | None, float]] = [
@@ -64,9 +64,9 @@ def supplied(members: Sequence[Member], weights: Sequence[float], answers: int) 
     }
 
 
-def by_grouping(question: Question, rows: Sequence[Row]) -> list[dict[str, Any]]:
+def by_grouping(question: Question, rows: Sequence[NewRow]) -> list[dict[str, Any]]:
     """Each grouping that these rows record: its source, and the items in each of its largest groups."""
-    items = {row.item_id: row for row in rows}.values()
+    items = {row.item: row for row in rows}.values()
     found = []
     for grouping in groupings(question.project):
         cells = Counter((row.groups.get(grouping.name), row.answer) for row in items)
@@ -90,8 +90,7 @@ def by_grouping(question: Question, rows: Sequence[Row]) -> list[dict[str, Any]]
 
 
 def pronouns(members: Sequence[Member], answers: int) -> list[dict[str, Any]]:
-    # The pronouns of a text that was rendered from a template are not its writer's.
-    found = Counter((pronouns_in(m.item.template or m.item.text), m.answer) for m in members)
+    found = Counter((pronouns_in(m.item.written), m.answer) for m in members)
     return [
         {"group": group.capitalize(), "by_answer": [found[group, answer] for answer in range(answers)]}
         for group in ("he", "she", UNKNOWN)

@@ -1,9 +1,15 @@
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any
+"""A question's labelled items, in families. A freeze holds them all, so they are kept small."""
 
-from django.db.models import Q, QuerySet
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, field
+from functools import cache
+from sys import intern
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from annotation.models import Batch
 from annotation.queries.answers import Settled, revision, settled
@@ -11,6 +17,7 @@ from annotation.queries.groups import groups_of, groups_revision
 from annotation.queries.history import provenance
 from audits.models import Template
 from audits.queries import learnt_elsewhere
+from catalog.bulk import chunks
 from catalog.models import Dataset, Item, Purpose, Question, Row
 from catalog.words import current_list, words_in
 from engine.formats.copies import Likeness
@@ -20,41 +27,77 @@ from engine.learning.families import family_key, join_families
 from engine.learning.near_duplicates import near_duplicates
 from monitoring.queries.mismatches import mismatch_items
 
+NO_BORDERS = frozenset[str]()
 
-@dataclass
+
+@dataclass(slots=True)
+class Source:
+    """What a freeze needs of an item."""
+
+    pk: int
+    key: str
+    source_id: str
+    text: str
+    template: str
+    family: str
+    purpose: str
+    groups: dict[str, str]
+
+    @property
+    def written(self) -> str:
+        """The pronouns of a text that was rendered from a template are not its writer's."""
+        return self.template or self.text
+
+
+def read_items(items: QuerySet[Item]) -> list[Source]:
+    columns = ("pk", "key", "source_id", "text", "template", "family", "purpose", Cast("groups", TextField()))
+    # Most items have the same few groups.
+    decode, rows = cache(json.loads), items.order_by("pk").values_list(*columns).iterator()
+    return [
+        Source(pk, key, source_id, text, template, family, intern(purpose), decode(groups))
+        for pk, key, source_id, text, template, family, purpose, groups in rows
+    ]
+
+
+class NewRow(NamedTuple):
+    """The fields of a `Row` that is yet to be saved."""
+
+    item: int
+    family: str
+    split: str
+    text: str
+    answer: int
+    weight: float
+    values: dict[str, Any] | None
+    groups: dict[str, str]
+
+
+@dataclass(slots=True)
 class Member:
     """An item with a settled answer, its masked form, and its rewrite as a template.
 
     A table row or a recording has `values` instead.
     """
 
-    item: Item
+    item: Source
     answer: int
     masked: str
     rewrite: Rewrite
     # Other families that hold a near-duplicate of it. They were not joined, or families would chain.
-    borders: set[str] = field(default_factory=set)
+    borders: Set[str] = NO_BORDERS
     values: dict[str, Any] | None = None
     groups: dict[str, str] = field(default_factory=dict)
 
-    def row(self, family: str, split: str, *, text: str | None = None, weight: float = 1) -> Row:
-        return Row(
-            item_id=self.item.pk,
-            family=family,
-            split=split,
-            text=self.item.text if text is None else text,
-            values=self.values,
-            groups=self.groups,
-            answer=self.answer,
-            weight=weight,
-        )
+    def row(self, family: str, split: str, *, text: str | None = None, weight: float = 1) -> NewRow:
+        text = self.item.text if text is None else text
+        return NewRow(self.item.pk, family, split, text, self.answer, weight, self.values, self.groups)
 
     @property
     def template(self) -> str | None:
         return self.rewrite.template
 
 
-@dataclass
+@dataclass(slots=True)
 class Family:
     """Its purpose is the strictest among its items, labelled or not: gold, then audit, then training."""
 
@@ -70,6 +113,8 @@ class Family:
     def speaker(self) -> Member:
         """The one member that stands for the family: the first with its commonest answer."""
         members = self.serving(self.purpose)
+        if len(members) == 1:
+            return members[0]
         commonest = Counter(member.answer for member in members).most_common(1)[0][0]
         return next(member for member in members if member.answer == commonest)
 
@@ -136,9 +181,9 @@ def gather(question: Question, *, trial: bool) -> Pool:
     answers, grouped_by = settled(question, ungated=trial), groups_revision(question.project)
     asked = Batch.items.through.objects.filter(batch__gates__question=question).values("item")
     texts = question.project.items.filter(kind=Item.Kind.TEXT)
-    items = list(texts.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)).order_by("pk"))
+    items = read_items(texts.filter(Q(pk__in=asked) | ~Q(purpose=Purpose.TRAINING)))
     own = words_in(word_list := current_list(question.project_id))
-    masked = model_input([item.template or item.text for item in items], own=own)
+    masked = [text for some in chunks(item.written for item in items) for text in model_input(some, own=own)]
     near = near_duplicates(masked)
     keys = [family_key(text) for text in masked]
     names = join_families(
@@ -157,9 +202,11 @@ def gather(question: Question, *, trial: bool) -> Pool:
                     exposed.add(names[other])
 
     labelled = [item for item in items if item.pk in answers.answers]
-    rewritten = rewrite([item.template or item.text for item in labelled], own=own)
+    rewritten = (
+        each for some in chunks(item.written for item in labelled) for each in rewrite(some, own=own)
+    )
     rewrites = {item.pk: each for item, each in zip(labelled, rewritten, strict=True)}
-    grouped: dict[str, list[tuple[Item, str, str]]] = defaultdict(list)
+    grouped: dict[str, list[tuple[Source, str, str]]] = defaultdict(list)
     for name, item, text, key in zip(names, items, masked, keys, strict=True):
         grouped[name].append((item, text, key))
 
@@ -176,7 +223,7 @@ def gather(question: Question, *, trial: bool) -> Pool:
                         answers.answers[item.pk],
                         text,
                         rewrites[item.pk],
-                        borders.get(key, set()),
+                        borders.get(key, NO_BORDERS),
                         groups=groups[item.pk],
                     )
                     for item, text, key in rows

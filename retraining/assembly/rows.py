@@ -18,15 +18,16 @@ from engine.learning.splitting import draw
 from retraining.assembly import counts
 from retraining.assembly.counts import GROUPS
 from retraining.assembly.holdout import HoldOut
-from retraining.assembly.pool import Family, Member, Pool
+from retraining.assembly.pool import Family, Member, NewRow, Pool
 from retraining.assembly.saving import suite_number
 
 VALIDATION_SHARE = 0.15
+AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
 class Training:
-    rows: list[Row]
+    rows: list[NewRow]
     members: list[Member]
     record: dict[str, Any]
 
@@ -52,18 +53,15 @@ def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Tra
     chosen = [offered[place] for place in kept]
     members = [member for _, member in chosen]
     own = words_in(pool.word_list)
-    variants = [shares for some in chunks(chosen) for shares in _variants(some, own)]
-    rows = [
-        member.row(
-            family.name,
-            Row.Split.VALIDATION if family.name in validation else Row.Split.TRAIN,
-            text=text,
-            weight=weights[place] * share,
-        )
-        for place, (family, member), shares in zip(kept, chosen, variants, strict=True)
-        for text, share in shares.items()
-        for _ in range(repeats[place])
-    ]
+    variants = (shares for some in chunks(members, AT_ONCE) for shares in _variants(some, own))
+    rows, differing = list[NewRow](), 0
+    for place, (family, member), shares in zip(kept, chosen, variants, strict=True):
+        split = Row.Split.VALIDATION if family.name in validation else Row.Split.TRAIN
+        differing += len(shares) > 1
+        for text, share in shares.items():
+            rows += repeats[place] * [
+                member.row(family.name, split, text=text, weight=weights[place] * share)
+            ]
     before = [member for _, member in offered]
     after = [weight * count for weight, count in zip(weights, repeats, strict=True)]
     width = len(pool.question.answers)
@@ -75,7 +73,7 @@ def training_rows(pool: Pool, held: HoldOut, *, balance: str = "weights") -> Tra
         "masked": sum(templates.PERSON in member.masked for member in members),
         "rewritten": sum(member.template is not None for member in members),
         "not_rewritten": Counter(member.rewrite.obstacle for member in members if member.template is None),
-        "differing": sum(len(shares) > 1 for shares in variants),
+        "differing": differing,
         "balance": balance,
         "groups": counts.supplied(before, after, width),
         "pronouns": counts.pronouns(before, width),
@@ -107,13 +105,13 @@ def _balanced(offered: Sequence[tuple[Family, Member]], balance: str) -> tuple[l
     )
 
 
-def _variants(chosen: Sequence[tuple[Family, Member]], own: OwnWords) -> list[dict[str, float]]:
+def _variants(members: Sequence[Member], own: OwnWords) -> list[dict[str, float]]:
     """Each text rewritten for every group and masked, as the distinct inputs that remain and their shares.
 
     Most collapse into one. The rest are what the masker missed, and now weigh the same for every group.
     """
     rendered = []
-    for _, member in chosen:
+    for member in members:
         if member.template:
             template, chance = templates.parse(member.template), random.Random(member.item.key)
             rendered += [
@@ -121,11 +119,12 @@ def _variants(chosen: Sequence[tuple[Family, Member]], own: OwnWords) -> list[di
             ]
     masked = iter(model_input(rendered, own=own))
     variants = []
-    for _, member in chosen:
+    for member in members:
         shares: dict[str, float] = defaultdict(float)
         for text, share in (
             [(next(masked), s) for *_, s in GROUPS] if member.template else [(member.masked, 1)]
         ):
-            shares[text] += share
+            # Equal strings are held once.
+            shares[member.masked if text == member.masked else text] += share
         variants.append(shares)
     return variants

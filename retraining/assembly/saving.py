@@ -1,5 +1,6 @@
 """Storing datasets and suites. Call these with the question locked."""
 
+import json
 from collections import Counter
 from typing import Any
 
@@ -8,17 +9,18 @@ from accounts.evidence import digest
 from accounts.models import User
 from audits.models import Suite, Template
 from audits.queries import current_suite
+from catalog.bulk import insert
 from catalog.models import Dataset, Item, Purpose, Row
 from catalog.queries import current_gold, next_number
 from engine.language.templates import PERSON
 from retraining.assembly import counts
 from retraining.assembly.holdout import HoldOut
-from retraining.assembly.pool import Pool
+from retraining.assembly.pool import NewRow, Pool
 from retraining.hashes import rows_hash
 
 
 def save_dataset(
-    pool: Pool, kind: str, rows: list[Row], described: dict[str, Any], *, actor: User | None, **fields: Any
+    pool: Pool, kind: str, rows: list[NewRow], described: dict[str, Any], *, actor: User | None, **fields: Any
 ) -> Dataset:
     dataset = Dataset.objects.create(
         question=pool.question,
@@ -36,9 +38,11 @@ def save_dataset(
         },
         **fields,
     )
-    for row in rows:
-        row.dataset = dataset
-    Row.objects.bulk_create(rows, batch_size=1_000)
+    stored = (
+        (*plain, None if values is None else json.dumps(values), json.dumps(groups))
+        for *plain, values, groups in rows
+    )
+    insert(Row, NewRow._fields, stored, dataset=dataset.pk)
     trial = " as a trial, on ungated labels" if pool.trial else ""
     record(actor, "dataset.frozen", dataset, f"Froze {str(dataset).lower()} of {pool.question}{trial}.")
     return dataset

@@ -26,7 +26,16 @@ from engine.mitigation.features import Feature, describe, encode
 from engine.mitigation.problem import TEST_SHARE
 from retraining.assembly.counts import IN_GOLD
 from retraining.assembly.holdout import TRAINED, HoldOut
-from retraining.assembly.pool import Family, Member, Pool, held_out, strictest, trained_rows
+from retraining.assembly.pool import (
+    Family,
+    Member,
+    Pool,
+    Source,
+    held_out,
+    read_items,
+    strictest,
+    trained_rows,
+)
 from retraining.assembly.rows import Training
 
 # With this many gold rows in each of two groups that a model serves alike, an audit usually shows parity.
@@ -40,11 +49,15 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
     reached = revision(question, Purpose.TRAINING)
     answers, project = settled(question, ungated=trial), question.project
     grouped_by = groups_revision(project)
-    items = [item for ids in chunks(sorted(answers.answers)) for item in Item.objects.filter(pk__in=ids)]
+    items = [
+        item
+        for ids in chunks(sorted(answers.answers))
+        for item in read_items(Item.objects.filter(pk__in=ids))
+    ]
     values, groups = values_of(answers.answers), groups_of(project, answers.answers)
     # A column that is a group anywhere in the project is a feature nowhere.
     withheld = {fold(name) for name in project.groupings.values_list("name", flat=True)}
-    measured = sorted((item for item in items if item.pk in values), key=lambda item: item.pk)
+    measured = [item for item in items if item.pk in values]
     alike = _likeness(measured, values, groups, withheld)
     withheld.update(map(fold, alike.copies))
     members = defaultdict(list)
@@ -69,7 +82,7 @@ def gather(question: Question, kind: str, *, trial: bool) -> Pool:
 
 
 def _likeness(
-    items: Sequence[Item],
+    items: Sequence[Source],
     values: Mapping[int, Mapping[str, object]],
     groups: Mapping[int, Mapping[str, str]],
     withheld: set[str],
@@ -136,8 +149,9 @@ def training_rows(pool: Pool, held: HoldOut) -> Training:
     families = pool.having(Purpose.TRAINING)
     rows = [member.row(family.name, Row.Split.TRAIN) for family in families for member in family.members]
     members, answers = _members(families), len(pool.question.answers)
-    names = list(dict.fromkeys(name for row in rows for name in row.values))
-    columns = {name: [row.values.get(name) for row in rows] for name in names}
+    values = [row.values or {} for row in rows]
+    names = list(dict.fromkeys(name for each in values for name in each))
+    columns = {name: [each.get(name) for each in values] for name in names}
     features, warnings = describe(columns)
     waiting = pool.settled.left_out[UNMEASURED]
     if not features or len({row.answer for row in rows}) < 2:
