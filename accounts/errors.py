@@ -15,6 +15,8 @@ def given(reason: str) -> str:
 
 
 def is_outage(error: BaseException | None) -> bool:
-    """Whether the database or the disk failed, so that the same request may succeed later."""
+    """Whether the database, the disk or the bucket failed, so that the same request may succeed later."""
     no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return isinstance(error, OperationalError) or getattr(error, "errno", None) in no_room
+    # The S3 client is an extra, so it is not imported. Its errors are not OSErrors.
+    of_bucket = any(kind.__module__ == "botocore.exceptions" for kind in type(error).__mro__)
+    return of_bucket or isinstance(error, OperationalError) or getattr(error, "errno", None) in no_room

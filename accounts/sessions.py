@@ -32,3 +32,9 @@ class SessionStore(db.SessionStore):
 class Backend(ModelBackend):
     def get_user(self, user_id: int) -> User | None:
         return _active_user(user_id)
+
+
+def sweep() -> None:
+    # A delete would take SQLite's write lock each time.
+    if Session.objects.filter(expire_date__lt=timezone.now()).exists():
+        SessionStore.clear_expired()

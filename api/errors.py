@@ -75,7 +75,7 @@ def respond(error: Exception, context: dict[str, Any]) -> Response:
         where = "".join(traceback.format_tb(error.__traceback__))
         logger.error("An API request failed with %s:\n%s", type(error).__name__, where)
         if is_outage(error):
-            return Response(body(503, "The database is out of reach, or the disk is full. Try later."), 503)
+            return Response(body(503, "The database or storage is out of reach, or the disk is full."), 503)
         return Response(body(500, "Evenhand failed. The server's log says where."), 500)
     if isinstance(error, exceptions.ValidationError):
         fields = dict(list(_flattened(error.detail, ()))[:_MOST_FIELDS])

@@ -6,11 +6,16 @@ from celery import Celery
 from celery.signals import setup_logging
 from django.conf import settings
 
+from evenhand.processes import look_here_last
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evenhand.settings")
 
 SWEEP_SECONDS = 3
+# Redis's transport tries to connect for 6 s whatever `retry` says, and waits for an answer for ever.
+IMPATIENT = {"max_retries": 0, "socket_timeout": 2, "socket_connect_timeout": 2}
 
 app = Celery("evenhand", broker=settings.CELERY_BROKER_URL, include=["jobs.tasks"])
+look_here_last()
 app.conf.update(
     task_ignore_result=True,
     # Jobs run in processes of their own, so a worker's threads only watch them.
@@ -28,13 +33,22 @@ app.conf.update(
 # With any receiver, Celery leaves logging as the settings made it.
 setup_logging.connect(lambda **_: None, weak=False)
 
-if settings.CELERY_BROKER_URL.endswith(str(settings.BROKER_FILE)):
+if embedded := settings.CELERY_BROKER_URL.endswith(str(settings.BROKER_FILE)):
     from kombu.transport.sqlalchemy import Transport
 
     # This transport rejects polling_interval as an option.
     Transport.polling_interval = 0.2
     app.conf.broker_transport_options = {"connect_args": {"timeout": 30}}
     app.conf.beat_schedule["tidy"] = {"task": "evenhand.tidy_broker", "schedule": 300}
+
+
+def send(task: str, *arguments: int, queue: str | None = None) -> None:
+    """It fails soon if the broker is down, since a person may be waiting."""
+    if embedded:
+        app.send_task(task, arguments, queue=queue, retry=False)
+        return
+    with app.connection_for_write(transport_options=IMPATIENT) as connection:
+        app.send_task(task, arguments, queue=queue, retry=False, connection=connection)
 
 
 @app.task(name="evenhand.tidy_broker")

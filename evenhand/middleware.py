@@ -49,6 +49,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return _problem(
         503,
         "Evenhand cannot save just now",
-        "Its database is out of reach, or its disk is full. Earlier work is safe. Tell whoever runs "
-        "Evenhand, and try again once that is mended.",
+        "Its database or storage is out of reach, or its disk is full. Earlier work is safe. Tell whoever "
+        "runs Evenhand, and try again once that is mended.",
     )

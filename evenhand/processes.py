@@ -9,6 +9,7 @@ import time
 import warnings
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 GRACE_SECONDS = 3
 CELERY = ["celery.__main__:main", "--quiet", "--app", "evenhand.celery"]
@@ -44,15 +45,21 @@ class Process:
         return True
 
 
+def look_here_last() -> None:
+    """Granian and Celery put the current folder first on the import path, in spite of `-P`."""
+    here = ("", str(Path.cwd()))
+    sys.path.sort(key=here.__contains__)
+
+
 def prepare_broker() -> None:
     """Send the first sweep, so that three processes do not race to create the broker's tables."""
     from django.core.management import CommandError
     from kombu.exceptions import OperationalError
 
-    from evenhand.celery import app
+    from evenhand.celery import send
 
     try:
-        app.send_task("jobs.sweep", retry=False)
+        send("jobs.sweep")
     except OperationalError as error:
         raise CommandError(f"Cannot reach the broker in CELERY_BROKER_URL: {error}", returncode=2) from None
 

@@ -85,10 +85,8 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    # On a large table, PostgreSQL would spend 30 ms compiling a query that takes 2.
     # Only the statements that go through accounts.prepared can have their plans kept.
-    tuning = {"options": "-c jit=off", "prepare_threshold": 1}
-    DATABASES["default"]["OPTIONS"] = tuning | DATABASES["default"].get("OPTIONS", {})
+    DATABASES["default"]["OPTIONS"] = {"prepare_threshold": 1} | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = DATA_DIR
 
@@ -138,7 +136,7 @@ WHITENOISE_USE_FINDERS = True
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-CELERY_APP = "evenhand.celery.app"
+SEND_TASK = "evenhand.celery.send"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 # Seconds without a heartbeat after which a job's worker counts as dead.
 JOB_LOST_AFTER = float(os.environ.get("EVENHAND_JOB_LOST_AFTER", 20))
@@ -154,6 +152,7 @@ SWEEPS = [
     *(["evenhand.demo.story.sweep"] if DEMO else []),
     "jobs.runner.sweep",
     "jobs.health.sweep",
+    "accounts.sessions.sweep",
     "accounts.chain.sweep",
     "monitoring.delivery.sweep",
     "accounts.seals.sweep",

@@ -47,7 +47,7 @@ def send_after_commit(job: Job) -> None:
     Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
 
     def send() -> None:
-        import_string(settings.CELERY_APP).send_task("jobs.run", [job.pk], queue=str(job.queue), retry=False)
+        import_string(settings.SEND_TASK)("jobs.run", job.pk, queue=str(job.queue))
 
     # A broker that is down loses nothing: the sweep sends the message again.
     transaction.on_commit(send, robust=True)

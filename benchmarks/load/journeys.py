@@ -24,7 +24,7 @@ from benchmarks.load.asking import Asker, finish_jobs, undone
 from benchmarks.load.visits import TEXT
 from benchmarks.load.writes import WHY, csv_file
 from catalog.actions import create_question
-from catalog.models import Comparison, Dataset, ModelVersion, Question
+from catalog.models import Comparison, Dataset, ModelVersion, Question, Row
 from evenhand.demo import cast, raters
 from recordings.actions import adding, measuring
 from retraining.actions import releases, training
@@ -41,7 +41,11 @@ def _tenth(question: Question) -> list[int]:
 
 
 def _scale(ask: Asker, name: str) -> Question:
-    wording = {"prompt": "How confident is it?", "guideline": "Tone, not content.", "flagged": [2]}
+    wording: dict[str, Any] = {
+        "prompt": "How confident is it?",
+        "guideline": "Tone, not content.",
+        "flagged": [2],
+    }
     return create_question(
         ask.project, name=name, kind="ordered", answers=recorded.LEVELS, **wording, actor=ask.user
     )
@@ -222,7 +226,7 @@ def recordings(ask: Asker, question: Question) -> None:
     finish_jobs()
     _approve(version := scale.versions.get())
     releases.promote(version, actor=ask.user)
-    row = version.dataset.rows.filter(split="train").earliest("pk")
+    row = Row.objects.filter(dataset=version.dataset, split="train").earliest("pk")
     ask.write("api-predict", question=scale.name, rows=[row.values])
     assessment = ask.write("api-assess", scale.pk, file=tone(903)).json()["id"]
     ask.look("assessment", assessment)

@@ -73,6 +73,8 @@ class Caller:
 
         self._url = check_address(url, allowed)
         check_secret(secret := secret.strip())
+        if secret and self._url.userinfo:
+            raise BadInput("Give a token, or a user and password in the address. Only one can be sent.")
         self.name, self._timeout = shown(url), timeout
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {secret}"} if secret else {},

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import Membership, User
 from accounts.prepared import prepared, prepared_first
-from tests.cast import Cast, signed_in
+from tests.cast import Cast, finish_jobs, signed_in
 
 
 @prepared
@@ -62,6 +62,13 @@ def test_an_expired_session_or_a_closed_account_is_signed_out(cast, ended):
     else:
         User.objects.filter(pk=cast.ann.pk).update(is_active=False)
     assert client.get("/").url.startswith("/login/")
+
+
+def test_the_sweep_deletes_expired_sessions_alone(cast):
+    gone, kept = (signed_in(user).session.session_key for user in (cast.ann, cast.ben))
+    Session.objects.filter(pk=gone).update(expire_date=timezone.now() - timedelta(seconds=1))
+    finish_jobs()
+    assert [session.pk for session in Session.objects.all()] == [kept]
 
 
 def test_an_id_too_large_for_the_database_is_not_found(cast):

@@ -17,6 +17,7 @@ from moto.server import ThreadedMotoServer
 from accounts import chain
 from accounts.actions import links
 from accounts.actions.projects import create_project
+from accounts.errors import is_outage
 from accounts.models import Link, Project, User
 from evenhand import schema, workspace
 from evenhand.backups import contents, writing
@@ -200,6 +201,10 @@ def test_files_move_to_a_bucket_and_are_backed_up_from_it(backup, settings):
         call_command("flush", interactive=False)
         run("restore", backup)
         assert everything() == before
+        with pytest.raises(Exception, match="NoSuchBucket") as raised:
+            bucket.objects.all().delete(), bucket.delete()
+            default_storage.listdir("")
+        assert is_outage(raised.value)
     finally:
         server.stop()
 

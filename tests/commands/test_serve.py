@@ -19,6 +19,8 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
+    for own in "api", "jobs", "engine", "monitoring":
+        (site.folder / f"{own}.py").write_text("raise SystemExit('A file of the user was run.')")
     link = site.start()
     assert requests.get(f"{site.url}/healthz").json() == {"ok": True}
     wait_for(lambda: requests.get(f"{site.url}/readyz").ok)
@@ -45,6 +47,34 @@ def test_an_empty_workspace_from_first_link_to_lock_out_and_ctrl_c(site):
     refusal = site.run("serve", "--demo", "--port", "0")
     assert refusal.returncode == 2 and "real accounts" in refusal.stderr
     assert "/link/" not in site.start("--host", "127.0.0.1")
+
+
+def test_a_thread_that_ends_closes_its_connection(site):
+    site.environment["EVENHAND_SECRET_KEY"] = secrets.token_hex(32)
+    site.fill()
+    code = """
+import gc, threading
+from wsgiref.util import setup_testing_defaults
+from django.db import connection
+from evenhand.wsgi import application
+
+def ask():
+    setup_testing_defaults(environ := {"PATH_INFO": "/healthz", "SCRIPT_NAME": "", "QUERY_STRING": ""})
+    application(environ, print).close()
+    opened.append(connection.connection)
+    opened[0].execute("SELECT 1")
+
+gc.disable()
+opened = []
+(thread := threading.Thread(target=ask)).start()
+thread.join()
+try:
+    opened[0].execute("SELECT 1")
+except Exception as error:
+    print(error)
+"""
+    said = site.shell(f"exec({code!r}, {{}})")
+    assert said.startswith("200") and "closed" in said.splitlines()[-1]
 
 
 @pytest.mark.faults

@@ -1,5 +1,6 @@
 """Each fault strikes a real site while two raters label, and is followed by every requirement's check."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -133,6 +134,13 @@ class TestOnPostgresql(Faults):
         job = team.audit()
         team.label_more()
         team.redis.start()
+        assert ended(job).state == "done" and not team.failures
+
+    def test_redis_stops_answering(self, team):
+        team.redis.process.send_signal(signal.SIGSTOP)
+        job = team.audit()
+        team.label_more()
+        team.redis.process.send_signal(signal.SIGCONT)
         assert ended(job).state == "done" and not team.failures
 
     def test_postgresql_is_restarted(self, team):

@@ -3,6 +3,7 @@ from typing import Any
 
 from engine.errors import BadInput
 from evenhand import schema, workspace
+from evenhand.backups.contents import outside_errors
 from evenhand.backups.writing import snapshot
 from evenhand.management.files import NOT_PASSED, FileCommand
 from evenhand.verifying import Verified, verify
@@ -16,8 +17,11 @@ class Command(FileCommand):
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
         if workspace.required() != schema.known():
             raise BadInput("This workspace has yet to be upgraded. Run `evenhand prepare` first.")
-        with snapshot():
-            result = verify()
+        try:
+            with snapshot():
+                result = verify()
+        except outside_errors() as error:
+            raise BadInput(f"Cannot check the evidence: {error}") from None
         if json:
             self.show_json(asdict(result))
         else:

@@ -1,3 +1,4 @@
+import socket
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -35,6 +36,19 @@ def test_texts_go_in_batches_with_the_token(server):
     assert server.requests == [
         ("/score?key=hush", "Bearer hush", {"texts": texts}) for texts in (["a", "bb"], ["ccc"])
     ]
+
+
+def test_a_password_in_the_address_does_not_displace_the_token(server):
+    with pytest.raises(BadInput, match="Only one"):
+        Caller(server.url.replace("//", "//me:word@"), allowed=None, secret="hush")
+
+
+def test_a_socks_proxy_that_is_down_is_a_failure_like_any_other(monkeypatch, waits):
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("https_proxy", f"socks5://127.0.0.1:{proxy.getsockname()[1]}")
+        with Caller("https://model.invalid/", allowed=None) as caller, pytest.raises(ModelFailed):
+            caller.post({})
 
 
 def test_retries_back_off_and_obey_retry_after(server, waits):
