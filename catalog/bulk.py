@@ -1,8 +1,10 @@
 """Many rows at once. `bulk_create` spends most of its time on model instances, and this makes none."""
 
 import gc
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
@@ -17,6 +19,9 @@ CHUNK = 5_000
 MOST_VALUES = 999
 # With SQLite's default of 2 MB, a large insert writes each page of an index to disk many times.
 USUAL_CACHE_KIB, LARGE_CACHE_KIB = 2_000, 48 * 1024
+PACED_ROWS = 1_000
+
+_rest = ContextVar("rest", default=0.0)
 
 
 def chunks(values: Iterable[Value], size: int = CHUNK) -> Iterator[list[Value]]:
@@ -49,9 +54,7 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
     whole = (row + shared for row in rows)
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in whole:
-                    copy.write_row(row)
+            _copy(cursor, table, whole)
             return
         _set_cache(LARGE_CACHE_KIB)
         transaction.on_commit(lambda: _set_cache(USUAL_CACHE_KIB))
@@ -64,6 +67,26 @@ def insert(model: type[Model], names: Sequence[str], rows: Iterable[tuple[Any, .
         for size, alike in groupby(chunks(whole, MOST_VALUES // len(columns)), len):
             values = (list(chain.from_iterable(statement)) for statement in alike)
             cursor.executemany(start + ", ".join([marks] * size), values)  # type: ignore[arg-type]
+
+
+def _copy(cursor: Any, table: str, rows: Iterator[tuple[Any, ...]]) -> None:
+    rest = _rest.get()
+    for some in chunks(rows, PACED_ROWS) if rest else [rows]:
+        start = time.monotonic()
+        with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+            for row in some:
+                copy.write_row(row)
+        time.sleep(rest * (time.monotonic() - start))
+
+
+@contextmanager
+def paced(rest: float) -> Iterator[None]:
+    """On PostgreSQL, rest for that share of the time that inserts take. Others' commits wait on their log."""
+    before = _rest.set(rest)
+    try:
+        yield
+    finally:
+        _rest.reset(before)
 
 
 def _set_cache(kib: int) -> None:

@@ -27,7 +27,9 @@ def recount(
 
 def feature_kinds(project: Project) -> list[tuple[str, str]]:
     """The name of each feature that some table row has, and whether it is a number or a category there."""
-    rows = project.items.filter(kind=Item.Kind.ROW).order_by("pk").values_list("text", "values")
+    # The exclusion lets the index of items that are not texts serve.
+    others = project.items.exclude(kind=Item.Kind.TEXT)
+    rows = others.filter(kind=Item.Kind.ROW).order_by("pk").values_list("text", "values")
     found: dict[tuple[str, str], None] = {}
     for text, values in rows.iterator():
         kinds = {name: _kind(value) for name, value in (values or {}).items() if value is not None}

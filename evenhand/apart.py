@@ -18,16 +18,29 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from annotation.queries import counts
-from catalog.models import Question
+from catalog.models import Item
 
 # The routes whose POST works through a whole file or log.
 HEAVY = {
     *("upload", "add-texts", "upload-groups", "upload-predictions", "export-events", "check-events"),
     *("api-imports", "api-preview", "api-import-groups", "api-prediction-tables"),
 }
-# These are heavy for a question with more items than this. A smaller export is over sooner where it is.
-EXPORTS, MANY_ITEMS = {"export", "api-export"}, 50_000
+# These work through a batch, a question or a project, so they are heavy in a workspace with many items.
+MANY_ITEMS = 50_000
+GROWING = {
+    *("erase", "masking-words", "api-words"),
+    *(
+        f"{prefix}{route}"
+        for prefix in ("", "api-")
+        for route in (
+            *("export", "build-batch", "take-out", "close-batch", "resume-batch", "calibration"),
+            *("fresh-round", "spot-check", "send-for-review", "merge-levels", "send-grouping"),
+            *("gather-reports", "send-mismatches", "more-ratings", "relabel"),
+        )
+    ),
+}
+# As a PDF, these load a typesetter that nothing else needs.
+REPORTS = {"audit-report-pdf", "project-report-pdf", "api-audit-report", "api-project-report"}
 # Any more are answered in the web process, under its own limits.
 AT_ONCE = 4
 # `evenhand.wsgi` sets this in each request. The helper and Django's test client do not.
@@ -59,12 +72,26 @@ class ApartMiddleware(MiddlewareMixin):
 
 
 def _is_heavy(request: HttpRequest) -> bool:
-    route = request.resolver_match
-    if route is None or request.method != "POST":
-        return False
-    if route.url_name in EXPORTS and (question := Question.objects.filter(pk=route.kwargs["pk"]).first()):
-        return counts.asked(question) > MANY_ITEMS
-    return route.url_name in HEAVY
+    route = request.resolver_match and request.resolver_match.url_name
+    if request.method != "POST":
+        return route in REPORTS and "pdf" in request.get_full_path()
+    if route in GROWING:
+        return (Item.objects.values_list("pk", flat=True).last() or 0) > MANY_ITEMS
+    return route in HEAVY
+
+
+def send(task: str, *arguments: int, queue: str) -> None:
+    """Tell the broker of a job. The web process leaves that to a copy, so no request waits for the broker."""
+    if _start_helper.cache_info().currsize and _start_helper():
+        _forks.Process(target=_send, args=(task, arguments, queue), daemon=True).start()
+    else:
+        _send(task, arguments, queue)
+
+
+def _send(task: str, arguments: tuple[int, ...], queue: str) -> None:
+    from evenhand import celery
+
+    celery.send(task, *arguments, queue=queue)
 
 
 @dataclass(frozen=True)

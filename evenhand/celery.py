@@ -43,7 +43,7 @@ if embedded := settings.CELERY_BROKER_URL.endswith(str(settings.BROKER_FILE)):
 
 
 def send(task: str, *arguments: int, queue: str | None = None) -> None:
-    """It fails soon if the broker is down, since a person may be waiting."""
+    """It fails soon if the broker is down, since the sweep sends a lost message again."""
     if embedded:
         app.send_task(task, arguments, queue=queue, retry=False)
         return

@@ -136,7 +136,7 @@ WHITENOISE_USE_FINDERS = True
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-SEND_TASK = "evenhand.celery.send"
+SEND_TASK = "evenhand.apart.send"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{BROKER_FILE}"
 # Seconds without a heartbeat after which a job's worker counts as dead.
 JOB_LOST_AFTER = float(os.environ.get("EVENHAND_JOB_LOST_AFTER", 20))

@@ -46,6 +46,8 @@ def rates_a_group(question: Question) -> bool:
 def only_kind(question: Question, *, trial: bool) -> str:
     """The one kind among the items that a freeze would take."""
     gates = question.gates.exclude(state=Gate.State.WITHDRAWN)
+    if not question.project.items.exclude(kind=Item.Kind.TEXT).exists():
+        return Item.Kind.TEXT
     asked = _asked(gates if trial else gates.filter(state=Gate.State.OPEN))
     counts = dict(
         asked.values_list("item__kind").annotate(n=Count("item", distinct=True)).order_by("item__kind")

@@ -2,6 +2,7 @@
 
 Before it, each rater at work is handed enough texts. During it, their answers are kept on disk. After it, or
 at the next sweep if its process died, those are saved as any others.
+PostgreSQL has no such lock. There the write is only slowed, the more so the more raters are at work.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.errors import Refused
@@ -19,6 +21,7 @@ from annotation.actions import queue
 from annotation.actions.dealing import HOLD, RENEW_AFTER
 from annotation.models import Rater, Slot
 from annotation.queries.work import waiting_for
+from catalog.bulk import paced
 
 # Fewer rows than this are written before a rater would notice.
 FEWEST_ROWS = 500
@@ -27,6 +30,8 @@ ROWS_AN_ANSWER = 3_000
 FEWEST_TEXTS, MOST_TEXTS = 8, 200
 # Answers go on arriving while the kept ones are saved.
 PASSES = 3
+# With this many raters at work, a write to PostgreSQL goes at half speed.
+A_CROWD = 50
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -35,8 +40,12 @@ Result = TypeVar("Result")
 @contextmanager
 def making_way(rows: int) -> Iterator[None]:
     """Put this round a transaction that writes about that many rows. It cannot be nested."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block or rows < FEWEST_ROWS:
+    if connection.in_atomic_block or rows < FEWEST_ROWS:
         yield
+        return
+    if connection.vendor == "postgresql":
+        with paced(min(1, _at_work().count() / A_CROWD)):
+            yield
         return
     with kept.announced():
         _stock(min(FEWEST_TEXTS + rows // ROWS_AN_ANSWER, MOST_TEXTS))
@@ -63,9 +72,13 @@ def long_write(
     return decorate
 
 
-def _stock(texts: int) -> None:
+def _at_work() -> QuerySet[Rater]:
     lately = Slot.objects.filter(held_until__gt=timezone.now() + HOLD - RENEW_AFTER)
-    raters = Rater.objects.filter(pk__in=lately.values("rater")).select_related("project", "user")
+    return Rater.objects.filter(pk__in=lately.values("rater"))
+
+
+def _stock(texts: int) -> None:
+    raters = _at_work().select_related("project", "user")
     for rater in raters:
         assert rater.user
         # Near a batch's end, nobody takes more than their share.

@@ -55,6 +55,7 @@ def run(data: Path) -> Iterator[Result]:
         tell(f"The demo's jobs, in seconds: {_listed(demo.step('jobs'))}")
         for line in (["verify"], ["backup", backup]):
             tell(f"{demo.command(*line).seconds:7.2f} s  evenhand {line[0]}, on the demo")
+        tell(f"{demo.start_web():7.2f} s  evenhand start web, on the demo")
         tell(f"Filling workspaces of {SMALL:,} and {size:,} items")
         # Nothing is being timed, so the databases may share the machine.
         with ThreadPoolExecutor() as pool:
@@ -81,9 +82,10 @@ def _fill(name: str, server: str, folder: Path, backup: Path, size: int) -> Fill
 
 def _measure(small: Filled, large: Filled) -> dict[str, float]:
     rows = large.size // 10
-    assembled = large.site.step("assemble", *ASSEMBLED)
+    assembled = large.site.step("assemble", *large.site.step("gated", 200, *ASSEMBLED))
     fewer, more = assembled["costs"]
     tell(f"\n{large.name}: freezing {ASSEMBLED[1]:,} texts took {_listed(more)}")
+    tell(f"Freezing {ASSEMBLED[0]:,} took {_listed(fewer)}")
     few, many = serving.measure(small, rows), serving.measure(large, rows, dataset=assembled["dataset"])
     tell(f"{large.name}'s jobs, in seconds: {_listed(large.site.step('jobs'))}")
     if not many["trained_throughout"]:

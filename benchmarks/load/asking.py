@@ -73,25 +73,23 @@ class Asker:
             response.getvalue()
         return response, 1000 * (time.perf_counter() - start)
 
-    def _note(self, method: str, route: str, response: Any, milliseconds: float) -> Any:
+    def _note(self, route: str, response: Any, milliseconds: float, **more: float) -> Any:
         expect(not (refusal := _refusal(response)), f"{route} to be answered, not: {refusal}")
-        self.times.append({"route": route, "method": method, "milliseconds": milliseconds})
+        self.times.append({"route": route, "milliseconds": milliseconds, **more})
         return response
 
-    def look(self, route: str, /, *ids: Any, **query: Any) -> Any:
+    def look(self, route: str, /, *ids: Any, **query: Any) -> None:
         """Timed as a page is: the median of a few requests after the first."""
-        responses, times = zip(
-            *(self._request("get", route, ids, query) for _ in range(RUNS + 1)), strict=True
-        )
-        return self._note("get", route, responses[0], statistics.median(times[1:]))
+        (response, first), *rest = (self._request("get", route, ids, query) for _ in range(RUNS + 1))
+        self._note(route, response, statistics.median(took for _, took in rest), first=first)
 
     def follow(self, route: str, /, *ids: Any, **query: Any) -> Any:
         """For an address that works once."""
-        return self._note("get once", route, *self._request("get", route, ids, query))
+        return self._note(route, *self._request("get", route, ids, query))
 
     def write(self, route: str, /, *ids: Any, **body: Any) -> Any:
         method = max(methods(self.routes[route]) - {"get"}, default="post")
-        return self._note(method, route, *self._request(method, route, ids, body))
+        return self._note(route, *self._request(method, route, ids, body))
 
     def rehearse(self, route: str, /, *ids: Any, **body: Any) -> None:
         with undone():

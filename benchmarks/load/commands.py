@@ -11,7 +11,7 @@ from evenhand.cli import HELP
 from evenhand.demo import texts
 
 # These are timed on the workspaces, or by the benchmarks of labelling and recordings.
-ELSEWHERE = {"serve", "demo", "backup", "restore", "verify", "ready", "features"}
+ELSEWHERE = {"serve", "start", "demo", "backup", "restore", "verify", "ready", "features"}
 
 
 def flag_nothing(sentences: Sequence[str]) -> list[float]:

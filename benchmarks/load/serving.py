@@ -38,14 +38,20 @@ def measure(filled: Filled, import_rows: int, *, dataset: int | None = None) -> 
         found |= {"export": _export(admin, filled), "export_megabytes": web_megabytes(url)["peak"]}
         predicting, more_failed = pages.time_all(url, plan, list(filter(pages.predicts, plan["visits"])))
         timed, found["page_errors"] = timed + predicting, failed + more_failed
-        found["slowest_page"] = max(each.milliseconds for each in timed if each.is_page)
         found["ready"] = site.command("ready").seconds
         if dataset:
             found |= crowd.at_once(site, url, plan, dataset=dataset, rows=import_rows)
         else:
             found |= _imports(admin, plan["question"], import_rows)
         found["import_megabytes"] = web_megabytes(url)["peak"]
-    _report(plan, timed, site.step("writes", plan["gates"]))
+    staged = site.step("writes", plan["gates"])
+    timed += [
+        pages.Timed(each["route"], f"GET {each['route']}", each["first"], each["milliseconds"])
+        for each in staged
+        if "first" in each
+    ]
+    found["slowest_page"] = max(each.milliseconds for each in timed if each.is_page)
+    _report(plan, timed, [each for each in staged if "first" not in each])
     tell(", ".join(f"{name} {value:,.4g}" for name, value in found.items()))
     return found
 
@@ -79,4 +85,4 @@ def _report(plan: dict[str, Any], timed: list[pages.Timed], writes: list[dict[st
     routes = {each.route for each in timed} | {write["route"] for write in writes}
     tell(f"Timed {len(timed) + len(writes)} requests to {len(routes)} routes.")
     if missed := sorted({visit["route"] for visit in plan["visits"]} - routes - pages.TIMED_APART):
-        tell(f"Routes not timed (the demo has no row in the state that they need): {', '.join(missed)}")
+        tell(f"Routes not timed: {', '.join(missed)}")

@@ -71,6 +71,12 @@ class Site:
         cost = self._run([sys.executable, "-m", "benchmarks.load.steps", name, json.dumps(arguments)])
         return json.loads(cost.output)
 
+    def start_web(self) -> float:
+        """The seconds until `start web` answers."""
+        start = time.perf_counter()
+        with common.serving([*EVENHAND, "start", "web"], self.environment, self.folder, "/login/"):
+            return time.perf_counter() - start
+
     @contextmanager
     def serving(self) -> Iterator[str]:
         with common.serving([*EVENHAND, "serve"], self.environment, self.folder, "/login/") as (url, _):
@@ -86,7 +92,7 @@ class Site:
             tell(f"The server logged an error: {log[-3000:]}")
 
 
-def _megabytes(pid: int) -> dict[str, float]:
+def megabytes(pid: int) -> dict[str, float]:
     status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
     return {name: int(status[key].split()[0]) / 1024 for name, key in (("now", "VmRSS"), ("peak", "VmHWM"))}
 
@@ -98,7 +104,7 @@ def web_megabytes(url: str) -> dict[str, float]:
         with suppress(FileNotFoundError, ProcessLookupError):
             if b"granian" in (line := Path(f"/proc/{pid}/cmdline").read_bytes()) and port in line:
                 # This one only watches over the one that runs Evenhand, whose helper is left out.
-                return max(map(_megabytes, children(pid).values()), key=lambda found: found["now"])
+                return max(map(megabytes, children(pid).values()), key=lambda found: found["now"])
     raise RuntimeError("The benchmark could not find the web process.")
 
 

@@ -2,8 +2,8 @@
 
 # ruff: noqa: E402
 import json
+import os
 import random
-import resource
 import sys
 import time
 from typing import Any
@@ -28,6 +28,7 @@ from benchmarks.labelling.common import ANSWERS, NAMES, expect, table
 from benchmarks.load import filling, visits
 from benchmarks.load.asking import finish_jobs
 from benchmarks.load.journeys import journeys
+from benchmarks.load.sites import megabytes
 from benchmarks.load.writes import writes as time_writes
 from catalog.actions import create_question
 from catalog.models import Dataset, Question
@@ -124,22 +125,25 @@ def _labelled(count: int) -> bytes:
     return table(["text", "rater:simulated 1", "rater:simulated 2"], rows)
 
 
-def _megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def assemble(*counts: int) -> dict[str, Any]:
-    """Freeze a dataset of each size, in a project of its own. The first loads the language models."""
-    admin, found = cast.member(Role.ADMIN), []
-    for count in (200, *counts):
-        question = _new_question(f"Assembly of {count}")
+def gated(*counts: int) -> list[int]:
+    """A question with that many gated texts, for each count, in a project of its own."""
+    admin, questions = cast.member(Role.ADMIN), [_new_question(f"Assembly of {count}") for count in counts]
+    for question, count in zip(questions, counts, strict=True):
         sheet = read_sheet(_labelled(count), "labels.csv")
         uploads.upload(question, sheet, name="labels.csv", purpose="training", raters=2, actor=admin)
+    finish_jobs()
+    return [question.pk for question in questions]
+
+
+def assemble(*questions: int) -> dict[str, Any]:
+    """Freeze each one's dataset. The first only loads the language models."""
+    admin, found = cast.member(Role.ADMIN), []
+    for question in Question.objects.filter(pk__in=questions).order_by("pk"):
         job, start = training.freeze(question, actor=admin), time.perf_counter()
         run = claim(job.pk)
         assert run
         perform(run)
-        found.append({"seconds": time.perf_counter() - start, "megabytes": _megabytes()})
+        found.append({"seconds": time.perf_counter() - start, "megabytes": megabytes(os.getpid())["peak"]})
         job.refresh_from_db()
         expect(job.state == Job.State.DONE, f"a dataset, not: {job.error}")
     finish_jobs()

@@ -20,8 +20,8 @@ from tests.routes import RULES
 WHY = {"reason": "To time it."}
 TEMPLATE = {"text": "<PERSON> hums while <PRON_SUBJ> <is|are> filing the receipts."}
 FILE_ROWS = 10_000
-# These would call another server, or change files, which no rollback restores.
-NOT_UNDONE = {"draft-templates", "erase-model-file", "api-draft-templates", "discard-recordings"}
+# The first changes a file, which no rollback restores. The other is timed over HTTP.
+LEFT_OUT = {"erase-model-file", "export"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _planned(question: Question, gates: dict[str, int]) -> Iterator[Write]:
         Write("api-guidelines", {"text": "Another guideline."}),
         Write("api-consensus-rule", {"consensus": "dawid_skene"}),
         Write("api-build-batch", {"size": 500, "again": True, "search": {"text": COMMON_WORD}}),
-        Write("api-take-out", WHY | {"search": {"text": "entry 000"}}),
+        Write("api-take-out", WHY | {"search": {"text": COMMON_WORD}}),
         Write("api-imports", {"file": csv_file(["text"], texts)}),
         Write("api-preview", {"file": csv_file(["text"], ([f"{TEXT} {n}"] for n in range(FILE_ROWS)))}),
         Write("api-import-groups", {"file": csv_file(["id", "team"], ids), "source": "self_reported"}),
@@ -100,7 +100,7 @@ def writes(question: Question, gates: dict[str, int], user: User, times: list[di
         with undone():
             send(write)
     others = {name for name, route in ask.routes.items() if name in RULES or methods(route) - {"get"}}
-    for name in sorted(others - {each.route for each in planned} - NOT_UNDONE):
+    for name in sorted(others - {each.route for each in planned} - LEFT_OUT):
         with undone(), suppress(RuntimeError):
             before = Event.objects.latest("pk").pk
             send(Write(name))

@@ -37,6 +37,7 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["project", "id"], name="items_in_order"),
             models.Index(fields=["project", "family"], name="items_by_family"),
+            models.Index(fields=["project", "id"], condition=~models.Q(kind="text"), name="items_not_texts"),
         ]
 
     @property

@@ -1,9 +1,12 @@
 """What an erasure would take, and which models learnt from what has been taken."""
 
+import json
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from accounts.models import Event, Project, Seal
 from annotation.models import Label, Note
@@ -25,17 +28,21 @@ def matching(project: Project, traces: Traces) -> list[int]:
     # Read here, since neither database ignores accents, and SQLite ignores case in ASCII alone.
     rows = project.items.exclude(is_erased()).order_by("pk")
     spoken = {item for item, text in transcripts(project) if traces.named_in(text)}
+
+    # Most items have the same few groups.
+    @lru_cache(maxsize=1_000)
+    def in_json(stored: str | None) -> bool:
+        return any(traces.named_in(str(each)) for each in (json.loads(stored or "{}") or {}).values() if each)
+
+    columns = ("pk", "text", "source_id", Cast("groups", TextField()), Cast("values", TextField()))
     return [
         pk
-        for pk, groups, values, *texts in rows.values_list(
-            "pk", "groups", "values", "text", "source_id"
-        ).iterator()
+        for pk, text, source_id, groups, values in rows.values_list(*columns).iterator()
         if pk in spoken
-        or any(
-            traces.named_in(str(text))
-            for text in (*texts, *groups.values(), *(values or {}).values())
-            if text
-        )
+        or traces.named_in(text)
+        or traces.named_in(source_id)
+        or in_json(groups)
+        or in_json(values)
     ]
 
 

@@ -37,9 +37,15 @@ class Traces:
     def __init__(self, phrases: Iterable[str], texts: Collection[str] = ()) -> None:
         self.phrases = [spaced for phrase in phrases if (spaced := _spaced(phrase)).strip()]
         self.texts = texts
+        self._longest_words = [max(phrase.split(), key=len) for phrase in self.phrases]
 
     def named_in(self, text: str) -> bool:
-        spaced = _spaced(text) if self.phrases else ""
+        # Most texts can be passed over without finding their words.
+        if not self.phrases or (
+            text.isascii() and not any(map(text.lower().__contains__, self._longest_words))
+        ):
+            return False
+        spaced = _spaced(text)
         return any(phrase in spaced for phrase in self.phrases)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""On SQLite, raters work on through a long write."""
+"""Raters work on through a long write."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -10,6 +10,8 @@ from django.db import connection, transaction
 from annotation import kept
 from annotation.actions import making_way, organising
 from annotation.models import Label
+from catalog import bulk
+from catalog.models import Item
 from tests.cast import Cast
 from tests.desk import Desk, batch_of
 
@@ -84,3 +86,22 @@ if connection.vendor == "sqlite":
             organising.set_active(cast.project, cast.ann, False, actor=cast.manager)
         making_way.sweep()
         assert cast.project.events.filter(action="answer.unsaved").count() == 1 and not kept.waiting()
+
+else:
+
+    def test_a_long_write_rests_only_while_raters_are_at_work(transactional_db, monkeypatch):
+        cast, rests = Cast(), []
+        monkeypatch.setattr(bulk.time, "sleep", rests.append)
+
+        def rested(tag):
+            rests.clear()
+            rows = [(f"{tag}{n}", "Text", "family") for n in range(2_500)]
+            with making_way.making_way(len(rows)), transaction.atomic():
+                bulk.insert(Item, ["key", "text", "family"], rows, project=cast.project.pk)
+            assert Item.objects.filter(key__startswith=tag).count() == len(rows)
+            return sum(map(bool, rests))
+
+        batch_of(cast, 60)
+        assert rested("alone") == 0
+        Desk(cast, cast.ann).ask()
+        assert rested("beside") == 3

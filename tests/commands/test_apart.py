@@ -39,7 +39,7 @@ def helpers(site):
 
 
 def test_each_heavy_route_exists():
-    assert {route.name for route in routes()} >= apart.HEAVY | apart.EXPORTS
+    assert {route.name for route in routes()} >= apart.HEAVY | apart.GROWING | apart.REPORTS
 
 
 @pytest.mark.faults
@@ -59,6 +59,10 @@ def test_a_helper_answers_as_the_site_would_and_its_death_costs_only_its_own_req
     assert int(site.shell("print(Token.objects.get().spent)")) <= apart.AT_ONCE + 1
     exported = requests.post(f"{api}/export/", json={"format": "jsonl"}, headers=token)
     assert exported.text.count("\n") == 60_000 and "attachment" in exported.headers["Content-Disposition"]
+    erase = admin.send_to("/projects/1/erase/", data={"words": "Text 59999"})
+    assert "Text 59999 of 60000" in erase.text
+    report = requests.get(f"{site.url}/api/v1/project/report/?format=pdf", headers=token)
+    assert report.content.startswith(b"%PDF")
     wait_for(lambda: not helpers(site))
 
     with ThreadPoolExecutor() as pool:
