@@ -5,19 +5,25 @@ import unicodedata
 from collections import Counter
 
 from engine.errors import BadInput
+from engine.formats.cells import CELL_ERRORS
 from engine.formats.copies import by_column, likeness, sampled
 from engine.formats.limits import MAX_LABELS, MAX_ROWS, MAX_TEXT
 from engine.formats.notes import Notes
 from engine.formats.rows import NO_VALUES, Value, identity, readable
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
-from engine.formats.spelling import Spellings, check, listed, quoted, wording
+from engine.formats.spelling import Spellings, check, fold, listed, quoted, wording
 
-CELL_ERRORS = ("#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")
-LOOK_MISSING = ("na", "n/a", "nan", "null", "-", *CELL_ERRORS)
+LOOK_MISSING = ("na", "n/a", "nan", "null", "-", *map(fold, CELL_ERRORS))
 MARKED_ROWS = 20
 
 # By item, rater, origin and part: the answer, its place and its spans.
 Answers = dict[tuple[int, str, str, str], tuple[str, str, Spans]]
+
+
+def _refuse_error(value: str, noun: str, where: str) -> None:
+    """Rows that show the same error would pass for one item, or one rater."""
+    if value.startswith("#") and value in CELL_ERRORS:
+        raise BadInput(f"{where}: the {noun} is {value}, a spreadsheet's error. Mend that cell.")
 
 
 class Builder(Notes):
@@ -57,7 +63,9 @@ class Builder(Notes):
         if number == len(self._items):
             if id:
                 check(id, "item's id", where)
+                _refuse_error(id, "item's id", where)
             check(text or "", "text", where, MAX_TEXT)
+            _refuse_error(text or "", "text", where)
             self._items.append(Entry(id or "", text or "", where, {}, purpose))
         elif (first := self._items[number]).text != (text or "") and wording(first.text) != wording(
             text or ""
@@ -179,6 +187,7 @@ class Builder(Notes):
 
     def _add(self, given: Answers, vote: Vote) -> None:
         item, rater, answer, where, origin, spans, part = vote
+        _refuse_error(rater, "rater's name", where)
         slot = item, self._raters.key(rater, where), origin, part
         new = self._answers.key(answer, where), where, spans
         earlier = given.setdefault(slot, new)

@@ -6,6 +6,8 @@ from xlsxwriter import Workbook
 
 from engine.errors import BadInput
 from engine.formats import preview, read_sheet
+from engine.formats.rows import Features
+from engine.groups.grouping import is_unknown
 
 TABLE = [["item", "text", "rater", "label"], ["007", "None", "a", 1], [8, "'=1", "a", True]]
 
@@ -56,10 +58,11 @@ def one_label(write):
         (1.23456789012345e18, "1234567890123450000"),
         (-1e23, "-1" + "0" * 23),
         (999_999_999_999_999, "999999999999999"),
+        (1_234_567_890_123_451, "1234567890123451"),
         (1e-7, "0.0000001"),
     ],
 )
-def test_a_number_has_the_fifteen_digits_that_a_spreadsheet_shows(number, shown):
+def test_a_number_is_read_as_shown_and_an_exact_id_keeps_every_digit(number, shown):
     sheet = read_sheet(one_label(lambda book, tab: tab.write("B2", number)), "labels.xlsx")
     assert [vote.answer for vote in sheet.votes] == [shown]
 
@@ -71,6 +74,19 @@ def test_a_cell_that_shows_an_error_is_read_as_in_a_csv(error):
     assert [vote.answer for vote in sheet.votes] == [error]
     assert sheet.warnings == plain.warnings
     assert error in sheet.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("row", "noun"), [("#REF!,Shy,a", "item's id"), ("2,#NAME?,a", "text"), ("2,Shy,#N/A", "rater's name")]
+)
+def test_an_error_is_no_id_text_or_rater(row, noun):
+    with pytest.raises(BadInput, match=f"Row 3: the {noun} is #.*spreadsheet's error"):
+        read_sheet(f"id,text,rater,label\n1,Loud,a,yes\n{row},no".encode(), "a.csv")
+
+
+def test_an_error_is_no_group_or_category():
+    assert is_unknown("#REF!")
+    assert Features({0: ("site", "category")}).read(["#VALUE!"], "Row 2") == {"site": None}
 
 
 @pytest.mark.parametrize(("number", "style"), [(1e12, "[h]:mm"), (-1e12, "[h]:mm"), (-1e12, "yyyy-mm-dd")])
