@@ -20,7 +20,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from catalog.models import Item
 
-# The routes whose POST works through a whole file or log.
+# The routes whose write works through a whole file or log.
 HEAVY = {
     *("upload", "add-texts", "upload-groups", "upload-predictions", "export-events", "check-events"),
     *("api-imports", "api-preview", "api-import-groups", "api-prediction-tables"),
@@ -43,6 +43,8 @@ GROWING = {
 REPORTS = {"audit-report-pdf", "project-report-pdf", "api-audit-report", "api-project-report"}
 # Any more are answered in the web process, under its own limits.
 AT_ONCE = 4
+# With this many copies alive, no more are made to tell the broker of a job. The sweep sends those.
+MOST_COPIES = 12
 # `evenhand.wsgi` sets this in each request. The helper and Django's test client do not.
 ALLOWED = "evenhand.apart"
 
@@ -73,7 +75,7 @@ class ApartMiddleware(MiddlewareMixin):
 
 def _is_heavy(request: HttpRequest) -> bool:
     route = request.resolver_match and request.resolver_match.url_name
-    if request.method != "POST":
+    if request.method not in ("POST", "PUT"):
         return route in REPORTS and "pdf" in request.get_full_path()
     if route in GROWING:
         return (Item.objects.values_list("pk", flat=True).last() or 0) > MANY_ITEMS
@@ -82,10 +84,10 @@ def _is_heavy(request: HttpRequest) -> bool:
 
 def send(task: str, *arguments: int, queue: str) -> None:
     """Tell the broker of a job. The web process leaves that to a copy, so no request waits for the broker."""
-    if _start_helper.cache_info().currsize and _start_helper():
-        _forks.Process(target=_send, args=(task, arguments, queue), daemon=True).start()
-    else:
+    if not (_start_helper.cache_info().currsize and _start_helper()):
         _send(task, arguments, queue)
+    elif len(multiprocessing.active_children()) < MOST_COPIES:
+        _forks.Process(target=_send, args=(task, arguments, queue), daemon=True).start()
 
 
 def _send(task: str, arguments: tuple[int, ...], queue: str) -> None:

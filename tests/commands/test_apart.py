@@ -3,15 +3,18 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+import redis
 import requests
+from django.urls import ResolverMatch
 
 from evenhand import apart
 from tests.cast import csv_file
-from tests.faults.services import family_of
+from tests.faults.services import Redis, family_of
 from tests.faults.team import Browser
-from tests.route_walk import routes
+from tests.route_walk import methods, routes
 from tests.server import children, wait_for
 
 SET_UP = """
@@ -23,6 +26,16 @@ with workspace.opened():
     token, secret = create_token(cast.project, name="Imports", purpose="work", actor=cast.admin)
     type(token).objects.update(per_minute=1000)
     print(cast.admin.email, cast.question.pk, secret)
+"""
+SEND = """
+import multiprocessing
+from evenhand import apart
+apart._start_helper()
+for job in range({count}):
+    apart.send("jobs.run", job, queue="short")
+print(len(copies := multiprocessing.active_children()))
+for copy in copies:
+    copy.join()
 """
 FORM = {"purpose": "training", "raters": 2, "origin": "import"}
 
@@ -38,8 +51,31 @@ def helpers(site):
     return [pid for server in servers for pid in lines.get(server, {}).values()]
 
 
-def test_each_heavy_route_exists():
-    assert {route.name for route in routes()} >= apart.HEAVY | apart.GROWING | apart.REPORTS
+def test_each_heavy_route_is_told_from_the_rest(db, rf, monkeypatch):
+    def heavy():
+        found = set()
+        for route in routes():
+            for method in methods(route) or ("get", "post"):
+                request = getattr(rf, method)("/?format=pdf")
+                request.resolver_match = ResolverMatch(route.callback, (), {}, route.name)
+                found |= {route.name} if apart._is_heavy(request) else set()
+        return found
+
+    assert heavy() == apart.HEAVY | apart.REPORTS
+    monkeypatch.setattr(apart, "MANY_ITEMS", -1)
+    assert heavy() == apart.HEAVY | apart.REPORTS | apart.GROWING
+
+
+@pytest.mark.faults
+def test_copies_tell_the_broker_of_jobs_and_a_silent_one_holds_up_only_a_few(site, tmp_path):
+    with closing(Redis(tmp_path)) as broker:
+        site.environment["CELERY_BROKER_URL"] = broker.url
+        site.shell(SEND.format(count=3))
+        assert redis.Redis.from_url(broker.url).llen("short") == 3
+        broker.process.send_signal(signal.SIGSTOP)
+        assert int(site.shell(SEND.format(count=60))) <= apart.MOST_COPIES
+        refused = site.run("serve", "--port", "0")
+        assert refused.returncode == 2 and "Cannot reach the broker" in refused.stderr
 
 
 @pytest.mark.faults
