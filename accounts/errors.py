@@ -1,4 +1,5 @@
 import errno
+from contextlib import suppress
 
 from django.db import OperationalError
 
@@ -14,9 +15,16 @@ def given(reason: str) -> str:
     return reason.strip()
 
 
+def service_errors() -> tuple[type[Exception], ...]:
+    """What the database or a bucket raises when it cannot be used. The S3 client is an extra."""
+    with suppress(ImportError):
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        return OperationalError, BotoCoreError, ClientError
+    return (OperationalError,)
+
+
 def is_outage(error: BaseException | None) -> bool:
     """Whether the database, the disk or the bucket failed, so that the same request may succeed later."""
     no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    # The S3 client is an extra, so it is not imported. Its errors are not OSErrors.
-    of_bucket = any(kind.__module__ == "botocore.exceptions" for kind in type(error).__mro__)
-    return of_bucket or isinstance(error, OperationalError) or getattr(error, "errno", None) in no_room
+    return isinstance(error, service_errors()) or getattr(error, "errno", None) in no_room

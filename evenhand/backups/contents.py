@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import OperationalError
 from django.db.models import Field, Model
 
+from accounts.errors import service_errors
 from engine.cache import cache_dir
 from evenhand import schema
 from recordings.files import PASSING
@@ -23,12 +23,7 @@ LOCAL_FOLDERS = {"backups", "staged", "unfinished", PASSING}
 
 
 def outside_errors() -> tuple[type[Exception], ...]:
-    """What a disk, the database or a bucket raises when it cannot be used. The S3 client is an extra."""
-    with suppress(ImportError):
-        from botocore.exceptions import BotoCoreError, ClientError
-
-        return OSError, OperationalError, BotoCoreError, ClientError
-    return OSError, OperationalError
+    return OSError, *service_errors()
 
 
 def tables(migrations: Collection[schema.Migration]) -> dict[str, type[Model]]:
