@@ -11,7 +11,7 @@ from accounts.models import User
 from accounts.permissions import Permission, require
 from annotation.models import Attempt, Gate, Rater, Slot
 from annotation.queries.agreement import measured
-from annotation.queries.answers import compared, counted
+from annotation.queries.answers import counted, each_compared
 
 
 @transaction.atomic
@@ -21,7 +21,7 @@ def check(gate: Gate, *, actor: User | None = None, set_aside: Rater | None = No
     if gate.state != Gate.State.LABELLING or gate.batch.slots.filter(done=False).exists():
         return
     peeked = gate.watched and gate.batch.gaps(Slot.Gap.CLOSED).exists()
-    agreement = measured(gate, compared(gate), peeked=peeked)
+    agreement = measured(gate, each_compared(gate), peeked=peeked)
     Attempt.objects.create(
         gate=gate,
         agreement=asdict(agreement),

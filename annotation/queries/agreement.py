@@ -1,6 +1,6 @@
 """A gate's agreement: the figure that decides it, and all that its page shows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from django.db.models import Count, Min
 from accounts.evidence import digest
 from annotation.models import Attempt, Gate, Probe, Rater, Turn
 from annotation.queries import counts, probes
-from annotation.queries.answers import THE_IMPORT, compared, counted, ratings, standing
+from annotation.queries.answers import THE_IMPORT, Answers, compared, counted, standing
 from annotation.summaries import stored
 
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ UNLIKELY = 0.1
 FEW_LABELS = 2_000
 
 
-def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool = False) -> "Agreement":
+def measured(gate: Gate, given: Iterable[tuple[int, Answers]], *, peeked: bool = False) -> "Agreement":
     """Agreement on those answers, by item and rater, against the standard that holds for this gate."""
-    from engine.agreement import measure
+    from engine.agreement import ByItem, measure
     from engine.agreement.sampling import fewest_answered
 
     threshold = gate.project.kappa_threshold
@@ -33,7 +33,7 @@ def measured(gate: Gate, given: Mapping[int, Mapping[int, int]], *, peeked: bool
         threshold = max(threshold, earlier.agreement["threshold"])
         min_items = max(min_items, earlier.agreement["min_items"])
     return measure(
-        ratings(given),
+        ByItem(given),
         order=gate.question.order,
         threshold=threshold,
         min_items=min_items,
@@ -65,22 +65,18 @@ def _figures(gate: Gate) -> dict[str, Any]:
     given = compared(gate)
     # An item takes its place in time from its last rater's first answer.
     firsts = gate.labels.values_list("item", "rater").annotate(first=Min("pk")).order_by("first")
-    done_at = {item: first for item, _, first in firsts}
-    shared = [
-        {str(rater): answer for rater, answer in given[item].items()}
-        for item in sorted(given, key=done_at.__getitem__)
-        if len(given[item]) > 1
-    ]
-    raters = sorted({rater for by in shared for rater in by}, key=int)
+    done_at = {item: first for item, _, first in firsts.iterator()}
+    shared = [given[item] for item in sorted(given, key=done_at.__getitem__) if len(given[item]) > 1]
+    raters = sorted({rater for by in shared for rater in by})
     rows = raters[0] if raters and (gate.sample_size or len(raters) == 2) else None
     found = {
         "confusion": confusion(shared, len(gate.question.answers), rows),
-        "sides": raters if rows else None,
+        "sides": None if rows is None else list(map(str, raters)),
         "drift": [asdict(stretch) for stretch in drift(shared, gate.question.order)],
     }
     if gate.state != Gate.State.LABELLING and (latest := gate.latest):
         return found | {"agreement": latest.agreement}
-    so_far = measured(gate, given)
+    so_far = measured(gate, given.items())
     begun = gate.batch.slots.filter(done=False, position__lte=counts.furthest(gate.batch))
     to_come, checks = dict(begun.values_list("item").annotate(Count("pk"))), bool(gate.sample_size)
     untouched = counts.untouched(gate.batch, counts.progress([gate.batch_id]), sum(to_come.values()))

@@ -1,8 +1,11 @@
 """What the labels say. `settled` is the only way from labels to a dataset."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, cast
 
 from django.db.models import Count, Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
@@ -11,12 +14,16 @@ from accounts.prepared import prepared
 from accounts.remembering import remembered
 from annotation.models import Attempt, Gate, Label, Origin, Ruling, Slot
 from annotation.queries.plans import by_item, item_among
+from catalog.bulk import CHUNK
 from catalog.erased import is_erased
 from catalog.models import Item, Question
 
 if TYPE_CHECKING:
-    from engine.agreement import Consensus, Rating
+    from engine.agreement import Consensus
 
+# One item's answers by rater, in the order in which the raters first gave one.
+Answers = Mapping[int, int]
+MOST_WAYS = 20_000
 # In a spot check, all of an import's labels stand as this one rater. No real rater has its id.
 THE_IMPORT = 0
 ONE_RATER = "Only one rater labelled it, so kappa says nothing about it"
@@ -43,12 +50,17 @@ def standing(labels: QuerySet[Label]) -> QuerySet[Label]:
     return labels.exclude(Exists(later))
 
 
-def votes(labels: QuerySet[Label]) -> dict[int, dict[int, int]]:
-    """Each item's answers, by rater."""
-    by_item: dict[int, dict[int, int]] = defaultdict(dict)
-    for item, rater, answer in labels.order_by("pk").values_list("item", "rater", "answer"):
-        by_item[item][rater] = answer
-    return dict(by_item)
+def _each_item(labels: QuerySet[Label]) -> Iterator[tuple[int, Answers]]:
+    # Adding 0 has the database sort these labels, rather than walk the index of all.
+    rows = labels.order_by(F("item") + 0, "pk").values_list("item", "rater", "answer").iterator(CHUNK)
+    # Most items were answered in the same few ways, and share one mapping.
+    answers: Callable[[Any], Answers] = lru_cache(MOST_WAYS)(dict)
+    given = itemgetter(1, 2)
+    return ((item, answers(tuple(map(given, own)))) for item, own in groupby(rows, itemgetter(0)))
+
+
+def votes(labels: QuerySet[Label]) -> dict[int, Answers]:
+    return dict(_each_item(labels))
 
 
 def majority(answers: Collection[int]) -> int | None:
@@ -59,19 +71,16 @@ def majority(answers: Collection[int]) -> int | None:
     return None if others and others[0][1] == count else answer
 
 
-def ratings(given: Mapping[int, Mapping[int, int]]) -> Iterator["Rating"]:
-    return ((item, str(rater), answer) for item, by in given.items() for rater, answer in by.items())
-
-
-def combined(question: Question, given: Mapping[int, Mapping[int, int]]) -> dict[int, "Consensus"]:
+def combined(question: Question, given: Mapping[int, Answers]) -> dict[int, "Consensus"]:
     """Each item's consensus by the question's rule, from one batch's answers by item and rater."""
+    from engine.agreement import ByItem
     from engine.agreement.voting import Rule, combine
 
-    found = combine(ratings(given), cast(Rule, question.consensus), question.order)
+    found = combine(ByItem(given.items()), cast(Rule, question.consensus), question.order)
     return {cast(int, each.item): each for each in found}
 
 
-def _agreed(question: Question, given: Mapping[int, Mapping[int, int]]) -> dict[int, int | None]:
+def _agreed(question: Question, given: Mapping[int, Answers]) -> dict[int, int | None]:
     """Each item's answer, or None in a tie."""
     if question.consensus == Question.Consensus.MAJORITY:
         # The usual case needs no confidence, so its pages need not load numpy.
@@ -80,25 +89,33 @@ def _agreed(question: Question, given: Mapping[int, Mapping[int, int]]) -> dict[
     return {item: None if each.tied else cast(int, each.answer) for item, each in found.items()}
 
 
-def imported(gate: Gate) -> dict[int, int]:
+def imported(gate: Gate, among: Container[int] | None = None) -> dict[int, int]:
     """The import's one answer to each item, as it stood at the first spot check. People outrank a model."""
     labels = counted(gate, models=True).filter(rater__user=None)
     if gate.sample_size:
         labels = labels.filter(pk__lte=gate.sample_of)
-    given = votes(labels.filter(origin=Origin.MODEL)) | votes(labels.exclude(origin=Origin.MODEL))
+    given = {
+        item: by
+        for part in (labels.filter(origin=Origin.MODEL), labels.exclude(origin=Origin.MODEL))
+        for item, by in _each_item(part)
+        if among is None or item in among
+    }
     return {item: answer for item, by in given.items() if (answer := majority(by.values())) is not None}
 
 
-def compared(gate: Gate) -> dict[int, dict[int, int]]:
-    """The answers that the gate's kappa compares, by item and rater. A spot check has two for each item."""
+def each_compared(gate: Gate) -> Iterator[tuple[int, Answers]]:
+    """The answers that the gate's kappa compares, an item at a time. A spot check has two for each item."""
     if not gate.sample_size:
-        return votes(counted(gate))
-    side = imported(gate)
-    return {
-        item: {THE_IMPORT: side[item], **dict([next(iter(by.items()))])}
-        for item, by in votes(counted(gate).exclude(rater__user=None)).items()
-        if item in side
-    }
+        return _each_item(counted(gate))
+    checks = votes(counted(gate).exclude(rater__user=None))
+    return (
+        (item, {THE_IMPORT: answer, **dict([next(iter(checks[item].items()))])})
+        for item, answer in imported(gate, checks).items()
+    )
+
+
+def compared(gate: Gate) -> dict[int, Answers]:
+    return dict(each_compared(gate))
 
 
 @dataclass(frozen=True)

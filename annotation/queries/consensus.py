@@ -104,9 +104,10 @@ def raters(gate: Gate) -> list[dict[str, Any]]:
     """Each rater's reliability on the labels that the gate compares, the least reliable first."""
 
     def read() -> list[dict[str, Any]]:
+        from engine.agreement import ByItem
         from engine.agreement.voting import reliability
 
-        found = reliability(answers.ratings(answers.compared(gate)), gate.question.order)
+        found = reliability(ByItem(answers.each_compared(gate)), gate.question.order)
         return [
             vars(each) for each in sorted(found, key=lambda each: (each.agreement is None, each.agreement))
         ]

@@ -1,7 +1,7 @@
 """Each item's groups. Nothing here asks who is looking: a page first leaves out what `Sight` hides."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from accounts.models import Project
 from accounts.prepared import prepared
 from accounts.remembering import remembered
 from annotation.models import Gate, Label
-from annotation.queries.answers import counted, votes
+from annotation.queries.answers import Answers, counted, votes
 from catalog.bulk import chunks
 from catalog.erased import is_erased
 from catalog.models import Dataset, Grouping, Item, Question
@@ -104,15 +104,15 @@ def cross_into(groups: Mapping[int, dict[str, str]], crossed: Grouping) -> None:
         groups[item][crossed.name] = group
 
 
-def ratings(question: Question, items: Collection[int] | None = None) -> dict[int, dict[int, int]]:
+def ratings(question: Question, items: Collection[int] | None = None) -> dict[int, Answers]:
     """People's answers by item and rater, from the latest batch in which enough of them rated the item."""
-    found: dict[int, dict[int, int]] = defaultdict(dict)
+    found: dict[int, Answers] = {}
     for gate in question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("pk"):
         # Many items are quicker read by their gate.
         few = items is not None and len(items) <= FEW
         labels = counted(gate).filter(item__in=items) if few else counted(gate)
         found.update((item, by) for item, by in votes(labels).items() if len(by) >= FEWEST_RATERS)
-    return dict(found)
+    return found
 
 
 def perceptions(question: Question, how: Any, items: Collection[int] | None = None) -> dict[int, "Perceived"]:

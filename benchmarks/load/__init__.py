@@ -31,6 +31,7 @@ LIMITS = {
     "concurrent_lost": (0, "labels"),
     "import_growth": (1, "of linear"),
     "export_growth": (1, "of linear"),
+    "judging_growth": (1, "of linear"),
     "assembly_growth": (1, "of linear"),
     "sweeps": (300, "ms"),
     "web_started": (128, "MB"),
@@ -86,6 +87,8 @@ def _measure(small: Filled, large: Filled) -> dict[str, float]:
     fewer, more = assembled["costs"]
     tell(f"\n{large.name}: freezing {ASSEMBLED[1]:,} texts took {_listed(more)}")
     tell(f"Freezing {ASSEMBLED[0]:,} took {_listed(fewer)}")
+    judged = [each.site.step("judge", each.plan["gates"]["open"]) for each in (small, large)]
+    tell(f"Judging a batch took {'; '.join(map(_listed, judged))}")
     few, many = serving.measure(small, rows), serving.measure(large, rows, dataset=assembled["dataset"])
     tell(f"{large.name}'s jobs, in seconds: {_listed(large.site.step('jobs'))}")
     if not many["trained_throughout"]:
@@ -100,6 +103,7 @@ def _measure(small: Filled, large: Filled) -> dict[str, float]:
         "concurrent_lost": many["lost"] + many["doubled"],
         "import_growth": few["import_whole"] / few["import_tenth"] / 10,
         "export_growth": many["export"] / few["export"] * small.size / large.size,
+        "judging_growth": (judged[1]["seconds"] / judged[0]["seconds"]) * small.size / large.size,
         "assembly_growth": more["seconds"] / fewer["seconds"] * ASSEMBLED[0] / ASSEMBLED[1],
         "sweeps": many["sweeps"],
         "web_started": many["web_started"],

@@ -19,7 +19,9 @@ from django.utils.module_loading import import_string
 from accounts.actions.projects import create_project, grant
 from accounts.models import Role, User
 from annotation.actions import uploads
-from annotation.models import Label, Turn
+from annotation.models import Gate, Label, Turn
+from annotation.queries.agreement import measured
+from annotation.queries.answers import each_compared
 from annotation.queries.browsing import View
 from annotation.summaries.groups import latest
 from api.actions import create_token
@@ -92,6 +94,16 @@ def writes(gates: dict[str, int]) -> list[dict[str, Any]]:
     time_writes(_question(), gates, founder, times)
     journeys(founder, times)
     return times
+
+
+def judge(gate: int) -> dict[str, float]:
+    """Measure a batch as its gate does. The megabytes are what that adds to the process's peak."""
+    judged = Gate.objects.get(pk=gate)
+    measured(judged, [])
+    before, start = megabytes(os.getpid())["peak"], time.perf_counter()
+    labels = measured(judged, each_compared(judged)).labels
+    took = time.perf_counter() - start
+    return {"labels": labels, "seconds": took, "megabytes": megabytes(os.getpid())["peak"] - before}
 
 
 def sweeps() -> dict[str, float]:

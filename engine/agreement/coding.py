@@ -2,20 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from engine.errors import BadInput
 
 Rating = tuple[Hashable, str, Hashable]
+# One item's raters, each with their answer.
+Given = tuple[tuple[Hashable, Hashable], ...]
 
 # The table of pairs grows with the square of the raters. Past these sizes a column was usually mistaken.
 MAX_RATERS = 1_000
 MAX_ANSWERS = 200
+
+
+@dataclass(frozen=True)
+class ByItem:
+    """Each item with its answers by rater. Gathered so, they can be measured without being held."""
+
+    items: Iterable[tuple[Hashable, Mapping[Any, Hashable]]]
+
+
+Ratings = Iterable[Rating] | ByItem
 
 
 @dataclass(frozen=True)
@@ -68,17 +81,32 @@ class Patterns:
         )
 
 
-def encode(
-    ratings: Iterable[Rating], order: Sequence[Hashable] | None = None
-) -> tuple[Patterns, dict[Hashable, int]]:
+def patterns_in(ratings: Ratings, order: Sequence[Hashable] | None = None) -> Patterns:
+    return _coded(Counter(tuple(by.items()) for _, by in _gathered(ratings)), order)[0]
+
+
+def encode(ratings: Ratings, order: Sequence[Hashable] | None = None) -> tuple[Patterns, dict[Hashable, int]]:
     """The patterns in `ratings`, and the number of each item's pattern."""
+    known: dict[Given, Given] = {}
+    given = {item: known.setdefault(key := tuple(by.items()), key) for item, by in _gathered(ratings)}
+    patterns, numbers = _coded(Counter(given.values()), order)
+    return patterns, {item: numbers[key] for item, key in given.items()}
+
+
+def _gathered(ratings: Ratings) -> Iterable[tuple[Hashable, Mapping[Any, Hashable]]]:
+    if isinstance(ratings, ByItem):
+        return ratings.items
     given: dict[Hashable, dict[str, Hashable]] = {}
     for item, rater, answer in ratings:
         if given.setdefault(item, {}).setdefault(rater, answer) != answer:
             raise BadInput(f"{rater} gave item {item} two different answers. Keep one.")
+    return given.items()
 
-    raters = sorted(set(chain.from_iterable(given.values())), key=_natural)
-    answers = _scale(set(chain.from_iterable(labels.values() for labels in given.values())), order)
+
+def _coded(seen: Counter[Given], order: Sequence[Hashable] | None) -> tuple[Patterns, dict[Given, int]]:
+    labels = set(chain.from_iterable(seen))
+    raters = sorted({rater for rater, _ in labels}, key=lambda rater: _natural(str(rater)))
+    answers = _scale({answer for _, answer in labels}, order)
     for found, limit, noun in (len(raters), MAX_RATERS, "raters"), (len(answers), MAX_ANSWERS, "answers"):
         if found > limit:
             raise BadInput(
@@ -88,19 +116,21 @@ def encode(
 
     offset = {rater: number * len(answers) for number, rater in enumerate(raters)}
     level = {answer: number for number, answer in enumerate(answers)}
-    keys = [tuple(sorted([offset[r] + level[a] for r, a in labels.items()])) for labels in given.values()]
-    counts = Counter(keys)
+    keys = {given: tuple(sorted([offset[r] + level[a] for r, a in given])) for given in seen}
+    counts = Counter[tuple[int, ...]]()
+    for key, items in zip(keys.values(), seen.values(), strict=True):
+        counts[key] += items
     distinct = sorted(counts)
     numbers = {key: number for number, key in enumerate(distinct)}
     cells = np.fromiter(chain.from_iterable(distinct), np.intp)
     patterns = Patterns(
-        raters,
+        list(map(str, raters)),
         answers,
         np.fromiter(map(counts.__getitem__, distinct), np.intp),
         np.fromiter(map(len, distinct), np.intp),
         *np.divmod(cells, max(len(answers), 1)),
     )
-    return patterns, dict(zip(given, map(numbers.__getitem__, keys), strict=True))
+    return patterns, {given: numbers[key] for given, key in keys.items()}
 
 
 def _scale(used: set[Hashable], order: Sequence[Hashable] | None) -> list[Hashable]:

@@ -1,11 +1,11 @@
 """Each item's likeliest answer, weighing raters by the mistakes that they tend to make."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.agreement.coding import Patterns, Rating, encode
+from engine.agreement.coding import Patterns, Ratings, encode
 
 MAX_ROUNDS = 100
 SETTLED = 1e-5
@@ -15,7 +15,7 @@ PRIOR_ANY = 0.5
 PRIOR_RIGHT = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Consensus:
     """`confidence` is the model's probability for `answer`. It takes raters' errors to be independent.
 
@@ -28,7 +28,7 @@ class Consensus:
     tied: bool = False
 
 
-def consensus(ratings: Iterable[Rating]) -> list[Consensus]:
+def consensus(ratings: Ratings) -> list[Consensus]:
     """Dawid and Skene's estimate for every rated item, in the order in which the items first appear."""
     patterns, numbers = encode(ratings)
     if not numbers:

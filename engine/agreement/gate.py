@@ -1,11 +1,11 @@
 """The gate: it opens when pooled kappa is above the threshold, on enough shared items."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from engine.agreement import bootstrap
-from engine.agreement.coding import Rating, encode
+from engine.agreement.coding import Ratings, patterns_in
 from engine.agreement.kappa import PairSums, Scale, alpha, expected, kappa, leave_one_out, pair_sums
 from engine.agreement.results import Agreement, Cause, Pair, Without
 from engine.agreement.suspects import suspects
@@ -15,7 +15,7 @@ TOLERANCE = 1e-12
 
 
 def measure(
-    ratings: Iterable[Rating],
+    ratings: Ratings,
     *,
     order: Sequence[Hashable] | None = None,
     threshold: float = 0.70,
@@ -31,7 +31,7 @@ def measure(
     for more than MAX_RATERS or MAX_ANSWERS.
     """
     threshold = float(threshold)
-    patterns, _ = encode(ratings, order)
+    patterns = patterns_in(ratings, order)
     shared = patterns.shared()
     items = int(shared.count.sum())
     labels = patterns.tally().sum(axis=1)

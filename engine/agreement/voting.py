@@ -1,13 +1,13 @@
 """Each item's answer by majority, median or Dawid-Skene, and how reliable each rater is."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean
 from typing import Literal
 
-from engine.agreement.coding import Patterns, Rating, encode
+from engine.agreement.coding import Patterns, Ratings, encode, patterns_in
 from engine.agreement.dawid_skene import Consensus, consensus
 from engine.errors import BadInput
 
@@ -29,9 +29,7 @@ class Reliability:
     lean: float | None
 
 
-def combine(
-    ratings: Iterable[Rating], rule: Rule, order: Sequence[Hashable] | None = None
-) -> list[Consensus]:
+def combine(ratings: Ratings, rule: Rule, order: Sequence[Hashable] | None = None) -> list[Consensus]:
     """One answer for each item, always one that somebody gave, whatever the order of the ratings.
 
     A vote's confidence is the share of raters who gave its answer. A tie is marked, and goes to the level
@@ -51,8 +49,8 @@ def combine(
     return [Consensus(item, *found[number]) for item, number in numbers.items()]
 
 
-def reliability(ratings: Iterable[Rating], order: Sequence[Hashable] | None = None) -> list[Reliability]:
-    patterns, _ = encode(ratings, order)
+def reliability(ratings: Ratings, order: Sequence[Hashable] | None = None) -> list[Reliability]:
+    patterns = patterns_in(ratings, order)
     labels, shared, credit, lean = ([0.0] * len(patterns.raters) for _ in range(4))
     for count, given in _each(patterns):
         votes, total = Counter(given.values()), sum(given.values())

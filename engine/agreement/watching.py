@@ -5,12 +5,14 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from statistics import NormalDist
+from typing import Any
 
+from engine.agreement.coding import ByItem
 from engine.agreement.gate import measure
 from engine.agreement.results import Agreement
 
 # Each shared item's answers, as indexes, by rater.
-Answers = Sequence[Mapping[str, int]]
+Answers = Sequence[Mapping[Any, int]]
 
 FEWEST_ITEMS = 20
 MOST_STRETCHES = 8
@@ -26,7 +28,7 @@ class Stretch:
     interval: tuple[float, float] | None
 
 
-def confusion(items: Answers, size: int, rows: str | None = None) -> list[list[int]]:
+def confusion(items: Answers, size: int, rows: Hashable = None) -> list[list[int]]:
     """Every pair of labels on one item, counted once by its two answers.
 
     Where the rater `rows` is in the pair, their answer picks the row. Otherwise the lower answer does.
@@ -46,8 +48,7 @@ def drift(items: Answers, order: Sequence[Hashable] | None = None) -> list[Stret
         return []
     stretches = []
     for start, end in pairwise(len(items) * part // count for part in range(count + 1)):
-        ratings = ((at, rater, answer) for at in range(start, end) for rater, answer in items[at].items())
-        found = measure(ratings, order=order)
+        found = measure(ByItem(enumerate(items[start:end])), order=order)
         stretches.append(Stretch(start + 1, end, found.kappa, found.interval))
     return stretches
 

@@ -1,5 +1,6 @@
 import json
 import random
+import tracemalloc
 from collections import Counter, defaultdict
 from dataclasses import asdict
 from fractions import Fraction
@@ -12,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from engine.agreement import MAX_ANSWERS, measure
+from engine.agreement import MAX_ANSWERS, ByItem, measure
+from engine.agreement.coding import patterns_in
 from engine.errors import BadInput
 
 
@@ -196,3 +198,20 @@ def test_a_few_wrong_labels_do_not_make_a_suspect():
 def test_unusable_ratings_are_refused(ratings, order, message):
     with pytest.raises(BadInput, match=message):
         measure(ratings, order=order)
+
+
+def test_ratings_that_come_by_item_give_the_same_result_and_are_not_held():
+    def items():
+        draw = random.Random(0)
+        for item in range(30_000):
+            yield item, {by: item % 2 ^ (draw.random() < 0.05) for by in draw.sample([2, 10, 33], 2)}
+
+    held = measure((item, str(by), answer) for item, given in items() for by, answer in given.items())
+    tracemalloc.start()
+    try:
+        patterns_in(ByItem(items()))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 100_000
+    assert measure(ByItem(items())) == held
