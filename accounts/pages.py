@@ -35,7 +35,7 @@ def _by_id(model: type[Row]) -> Callable[[int], Row | None]:
     return prepared_first(lambda pk: model._default_manager.filter(pk=pk))
 
 
-def _found(rows: type[Row] | QuerySet[Row], pk: int) -> Row:
+def found(rows: type[Row] | QuerySet[Row], pk: int) -> Row:
     # No database takes a larger number for an id.
     row = rows.filter(pk=pk).first() if isinstance(rows, QuerySet) else _by_id(rows)(min(pk, 2**63 - 1))
     if row is None:
@@ -45,7 +45,7 @@ def _found(rows: type[Row] | QuerySet[Row], pk: int) -> Row:
 
 def load(request: Request, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
     """The row with that id, if this person may have it. To strangers a project's rows do not exist."""
-    row = _found(rows, pk)
+    row = found(rows, pk)
     project = row.project  # type: ignore[attr-defined]
     held = permissions(request.user, project)
     if not held:

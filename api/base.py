@@ -5,7 +5,6 @@ from typing import Any, NoReturn, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.exceptions import ParseError, Throttled
 from rest_framework.generics import GenericAPIView
@@ -14,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import Project
+from accounts.pages import found
 from accounts.permissions import Permission, require
 from api import limits
 
@@ -57,7 +57,7 @@ class Endpoint(GenericAPIView):
 
     def load(self, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
         """The row with that id. Another project's does not exist, even if the token's owner belongs there."""
-        row = get_object_or_404(rows, pk=pk)
+        row = found(rows, pk)
         if row.project != self.project:  # type: ignore[attr-defined]
             raise Http404
         self.require(permission)
