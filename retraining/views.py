@@ -11,10 +11,11 @@ from accounts.pages import Request, bind, form_page, load
 from accounts.permissions import Permission
 from audits.queries import awaits_scores, suite_for
 from catalog.forms import TryForm
-from catalog.models import Dataset, ModelVersion, Question
+from catalog.models import Dataset, Item, ModelVersion, Question
 from catalog.queries import current_release, latest_gated
 from catalog.words import current_words, words_in
 from engine.mitigation.methods import METHODS
+from engine.recordings.results import LABELS
 from jobs.models import ACTIVE, Job
 from monitoring.views.rows import RowForm
 from retraining.actions import evaluation, mitigating, releases, training
@@ -46,9 +47,12 @@ def measures_of(version: ModelVersion) -> list[tuple[str, str, int, str]]:
 
 
 def features_of(dataset: Dataset) -> list[tuple[dict[str, Any], list[float | None]]]:
-    """Each feature, with its medians if it is a number."""
-    record = dataset.record
-    return [(each, record["medians"].get(each["name"], [])) for each in record.get("features", [])]
+    """Each feature, with its medians if it is a number. A table's keep the names that its columns had."""
+    record, labels = dataset.record, LABELS if dataset.item_kind == Item.Kind.RECORDING else {}
+    return [
+        (each | {"name": labels.get(each["name"], each["name"])}, record["medians"].get(each["name"], []))
+        for each in record.get("features", [])
+    ]
 
 
 def _training(dataset: Dataset) -> dict[str, Any]:

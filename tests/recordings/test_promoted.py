@@ -59,6 +59,12 @@ def tables_with(word):
     return [model for model in apps.get_models() if word in str(list(model._base_manager.values_list()))]
 
 
+def test_the_dataset_names_each_feature_as_a_recording_does(cast, db):
+    dataset = cast.question.datasets.get(kind="training")
+    page = signed_in(cast.admin).get(dataset.get_absolute_url()).text
+    assert "Pause ratio" in page and "pause_ratio" not in page
+
+
 def test_a_new_recording_gets_a_level_and_feedback_and_is_not_kept(cast, api, storage):
     before, client = files_in(storage), api("serve")
     asked = client.post(
