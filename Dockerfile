@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 RUN python -m venv /opt/evenhand
 ENV PATH=/opt/evenhand/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
@@ -7,7 +7,7 @@ RUN pip install --no-deps -r requirements.txt
 COPY . .
 RUN pip install --constraint requirements-dev.txt ".[s3,recordings]"
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/evenhand /opt/evenhand
 ENV PATH=/opt/evenhand/bin:$PATH PYTHONUNBUFFERED=1 EVENHAND_DATA_DIR=/data EVENHAND_CACHE_DIR=/cache
 RUN useradd --uid 10001 --user-group --create-home evenhand \

@@ -1,6 +1,5 @@
-SUPPORTED = import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
-PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
-	$$name -c '$(SUPPORTED)' 2>/dev/null && echo $$name && break; done)
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(VERSION))
 BIN = .venv/bin
 
 .PHONY: demo test lint pins
@@ -22,12 +21,12 @@ lint: .venv/installed-dev
 
 # Needs uv. Its lock file would record registry addresses, which these files do not.
 pins:
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
+	uv pip compile -q --universal --upgrade --python-version $(VERSION) --no-header --no-annotate pyproject.toml -o requirements.txt
+	uv pip compile -q --universal --upgrade --python-version $(VERSION) --no-header --no-annotate pyproject.toml --extra dev \
 		-c requirements.txt -o requirements-dev.txt
 
 .venv/installed: requirements.txt pyproject.toml
-	@test -n "$(PYTHON)" || { echo "Evenhand needs Python 3.11, 3.12 or 3.13. Name yours: make PYTHON=PATH"; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Evenhand needs Python $(VERSION). Name yours: make PYTHON=PATH"; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --no-deps -r requirements.txt -e .
 	touch $@

@@ -96,5 +96,5 @@ def check_log(project_id: int | None) -> Checked:
 def check_chains() -> Checked:
     """Check every log of the workspace."""
     logs = {project or 0 for project in Event.objects.values_list("project", flat=True).distinct()}
-    found = [check_log(log or None) for log in sorted(logs.union(Chain.objects.values_list(flat=True)))]
+    found = [check_log(log or None) for log in sorted(logs.union(Chain.objects.values_list("pk", flat=True)))]
     return Checked(sum(each.events for each in found), [text for each in found for text in each.problems])

@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from django.db import models
 from django.utils import timezone
-
-Row = TypeVar("Row", bound=models.Model)
 
 
 def digest(content: object) -> str:
@@ -19,7 +17,7 @@ def _refuse(model: type[models.Model]) -> NoReturn:
     raise TypeError(f"{model.__name__} is evidence: add a new row instead of changing one.")
 
 
-class EvidenceQuerySet(models.QuerySet[Row]):
+class EvidenceQuerySet[Row: models.Model](models.QuerySet[Row]):
     def update(self, **kwargs: Any) -> NoReturn:
         _refuse(self.model)
 

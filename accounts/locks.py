@@ -1,11 +1,7 @@
-from typing import TypeVar
-
 from django.db.models import Model
 
-Row = TypeVar("Row", bound=Model)
 
-
-def locked(row: Row) -> Row:
+def locked[Row: Model](row: Row) -> Row:
     """Read `row` afresh and hold it until the transaction ends.
 
     On SQLite the transaction itself already holds the one write lock.

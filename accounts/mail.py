@@ -21,7 +21,7 @@ def site_address() -> str:
 
 
 def is_set_up() -> bool:
-    return bool(settings.EMAIL_HOST and site_address())
+    return bool(settings.SMTP_HOST and site_address())
 
 
 def _send(to: str, subject: str, body: str) -> None:

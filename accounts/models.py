@@ -9,7 +9,7 @@ from accounts.evidence import Evidence
 
 
 class UserManager(BaseUserManager["User"]):
-    def get_by_natural_key(self, username: str | None) -> "User":
+    def get_by_natural_key(self, username: str | None) -> User:
         return self.get(email=(username or "").lower())
 
 
@@ -47,7 +47,7 @@ class Project(models.Model):
         return f"{reverse('home')}#project-{self.pk}"
 
     @property
-    def project(self) -> "Project":
+    def project(self) -> Project:
         """Everything that a page loads names the project whose roles guard it."""
         return self
 

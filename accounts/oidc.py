@@ -30,7 +30,7 @@ def _provider() -> Iterator[Any]:
         )
     except OSError:
         raise Refused("The sign-on provider did not answer as expected. Try again in a moment.") from None
-    except (AuthlibBaseError, JoseError, ValueError):
+    except AuthlibBaseError, JoseError, ValueError:
         raise Refused("The sign-on was declined, had expired or could not be checked. Try again.") from None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -18,8 +18,6 @@ from accounts.permissions import Permission, denied, permissions
 from accounts.prepared import prepared_first
 from engine.errors import BadInput
 
-Row = TypeVar("Row", bound=Model)
-
 
 class Request(HttpRequest):
     """A request from someone who is signed in."""
@@ -31,11 +29,11 @@ class Request(HttpRequest):
 
 
 @cache
-def _by_id(model: type[Row]) -> Callable[[int], Row | None]:
+def _by_id[Row: Model](model: type[Row]) -> Callable[[int], Row | None]:
     return prepared_first(lambda pk: model._default_manager.filter(pk=pk))
 
 
-def found(rows: type[Row] | QuerySet[Row], pk: int) -> Row:
+def found[Row: Model](rows: type[Row] | QuerySet[Row], pk: int) -> Row:
     # No database takes a larger number for an id.
     row = rows.filter(pk=pk).first() if isinstance(rows, QuerySet) else _by_id(rows)(min(pk, 2**63 - 1))
     if row is None:
@@ -43,7 +41,9 @@ def found(rows: type[Row] | QuerySet[Row], pk: int) -> Row:
     return row
 
 
-def load(request: Request, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
+def load[Row: Model](
+    request: Request, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission
+) -> Row:
     """The row with that id, if this person may have it. To strangers a project's rows do not exist."""
     row = found(rows, pk)
     project = row.project  # type: ignore[attr-defined]

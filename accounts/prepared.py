@@ -4,13 +4,10 @@ from collections.abc import Callable
 from copy import copy
 from datetime import datetime
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
-
-Arguments = ParamSpec("Arguments")
-Row = TypeVar("Row")
 
 
 def run(sql: str, *values: Any) -> list[Any]:
@@ -33,11 +30,13 @@ class _Argument(Expression):
         super().__init__(Field())
         self.index = index
 
-    def as_sql(self, *_: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
 
 
-def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
+def prepared[**Arguments, Row](
+    build: Callable[Arguments, QuerySet[Any, Row]],
+) -> Callable[Arguments, list[Row]]:
     """Write a query's SQL once, and give its rows afresh for any arguments.
 
     `build` is called once, with stand-ins. So it may only compare fields with its arguments, which are rows,
@@ -74,7 +73,9 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     return ask
 
 
-def prepared_first(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, Row | None]:
+def prepared_first[**Arguments, Row](
+    build: Callable[Arguments, QuerySet[Any, Row]],
+) -> Callable[Arguments, Row | None]:
     """The same, for a query's first row."""
     ask = prepared(lambda *given: build(*given)[:1])  # type: ignore[call-arg]
     return wraps(build)(lambda *given: next(iter(ask(*given)), None))  # type: ignore[return-value]

@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Answer = TypeVar("Answer")
+from typing import Any
 
 _known: ContextVar[dict[Any, Any] | None] = ContextVar("known", default=None)
 
@@ -22,7 +19,7 @@ def reading() -> Iterator[None]:
         _known.reset(before)
 
 
-def remembered(query: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+def remembered[**Arguments, Answer](query: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     """Its arguments must be hashable, and callers must not change its answer."""
 
     @wraps(query)

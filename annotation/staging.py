@@ -50,7 +50,7 @@ def fetch(token: str, user: User) -> Staged:
     try:
         path, name = _open(token, user)
         return Staged(name, path.read_bytes(), token)
-    except (signing.BadSignature, FileNotFoundError):
+    except signing.BadSignature, FileNotFoundError:
         raise Refused("The previewed file is no longer kept. Choose it again.") from None
 
 

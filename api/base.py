@@ -1,7 +1,7 @@
 """What every endpoint is built on. An endpoint loads, validates, and calls an action or a query."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from django.db.models import Model, QuerySet
 from django.http import Http404
@@ -16,8 +16,6 @@ from accounts.models import Project
 from accounts.pages import found
 from accounts.permissions import Permission, require
 from api import limits
-
-Row = TypeVar("Row", bound=Model)
 
 
 class Strict(serializers.Serializer):
@@ -55,7 +53,7 @@ class Endpoint(GenericAPIView):
     def require(self, permission: Permission) -> None:
         require(self.request.user, permission, self.project)
 
-    def load(self, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
+    def load[Row: Model](self, rows: type[Row] | QuerySet[Row], pk: int, permission: Permission) -> Row:
         """The row with that id. Another project's does not exist, even if the token's owner belongs there."""
         row = found(rows, pk)
         if row.project != self.project:  # type: ignore[attr-defined]

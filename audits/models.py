@@ -51,7 +51,7 @@ class Template(Evidence):
     text = models.TextField()
     answer = models.PositiveSmallIntegerField()
 
-    objects = Unerased()  # type: ignore[assignment,misc]
+    objects = Unerased()  # type: ignore[misc]
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["suite", "family"], name="family_in_one_part")]

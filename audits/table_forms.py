@@ -51,7 +51,7 @@ class ColumnsForm(forms.Form):
         help_text="For selection rates and impact ratios. The top level, if empty.",
     )
 
-    def __init__(self, *, columns: list[str], guess: "Guess", **options: Any) -> None:
+    def __init__(self, *, columns: list[str], guess: Guess, **options: Any) -> None:
         super().__init__(**options)
         for name in ("truth", "prediction"):
             self.fields[name].choices = [("", "Choose…"), *zip(columns, columns, strict=True)]  # type: ignore[attr-defined]

@@ -5,13 +5,11 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import chain, groupby, islice
-from typing import Any, TypeVar
+from itertools import batched, chain, groupby
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import JSONField, Model
-
-Value = TypeVar("Value")
 
 # Well under either database's limit on the values in one query.
 CHUNK = 5_000
@@ -24,10 +22,8 @@ PACED_ROWS = 1_000
 _rest = ContextVar("rest", default=0.0)
 
 
-def chunks(values: Iterable[Value], size: int = CHUNK) -> Iterator[list[Value]]:
-    remaining = iter(values)
-    while chunk := list(islice(remaining, size)):
-        yield chunk
+def chunks[Value](values: Iterable[Value], size: int = CHUNK) -> Iterator[tuple[Value, ...]]:
+    return batched(values, size, strict=False)
 
 
 @transaction.atomic(savepoint=False)

@@ -48,13 +48,13 @@ def served_here(version: ModelVersion) -> bool:
     return bool(version.file) and version.of_text
 
 
-def sentence_model(version: ModelVersion) -> "Classifier | Model":
+def sentence_model(version: ModelVersion) -> Classifier | Model:
     return mitigated(version) if version.method else classifier_of(version)
 
 
 def highlights(
     versions: Sequence[ModelVersion], texts: Sequence[str]
-) -> list[list[tuple[ModelVersion, "Highlight"]]]:
+) -> list[list[tuple[ModelVersion, Highlight]]]:
     """For each text, every model's answer to every sentence, flagged or not."""
     from engine.highlighting import Flagger, highlight
 

@@ -76,13 +76,13 @@ def predict_rows(version: ModelVersion, rows: Sequence[RowLike]) -> Predictions:
     return Predictions(inputs, scores, answers)
 
 
-def explain_rows(version: ModelVersion, rows: Sequence[RowLike]) -> list["Explanation"]:
+def explain_rows(version: ModelVersion, rows: Sequence[RowLike]) -> list[Explanation]:
     """The answers of `predict_rows`, with what each feature did. For a model that has a `method`."""
     inputs = prepare(version)([row.text for row in rows])
     return _named(version).explain(*_read(version, rows, inputs))
 
 
-def _read(version: ModelVersion, rows: Sequence[RowLike], inputs: list[str]) -> tuple["Rows", "Groups"]:
+def _read(version: ModelVersion, rows: Sequence[RowLike], inputs: list[str]) -> tuple[Rows, Groups]:
     if version.of_text:
         from engine.learning.vector_cache import vectors
 
@@ -96,16 +96,16 @@ def _read(version: ModelVersion, rows: Sequence[RowLike], inputs: list[str]) -> 
     return values, [", ".join(map(str, each)) if all(each) else None for each in parts]
 
 
-def _named(version: ModelVersion) -> "Model":
+def _named(version: ModelVersion) -> Model:
     """Answers may have been renamed since it trained."""
     return replace(mitigated(version), levels=version.question.answers)
 
 
-def classifier_of(version: ModelVersion) -> "Classifier":
+def classifier_of(version: ModelVersion) -> Classifier:
     return _load(version.file, version.sha256)
 
 
-def mitigated(version: ModelVersion) -> "Model":
+def mitigated(version: ModelVersion) -> Model:
     groups = tuple(", ".join(parts) for parts in version.adjusts_for)
     return _load_mitigated(version.file, version.sha256, " and ".join(version.groupings), groups)
 
@@ -169,7 +169,7 @@ def preprocessing(version: ModelVersion) -> str:
     return masker_hash(version.word_list_id) if version.masks else "none"
 
 
-def store(classifier: "Classifier") -> dict[str, object]:
+def store(classifier: Classifier) -> dict[str, object]:
     """Save a classifier's file, and return the fields of a ModelVersion that point to it."""
     return {**store_file(classifier.to_bytes(), "npz"), "threshold": classifier.threshold}
 
@@ -205,7 +205,7 @@ def _load_scores(file: str, sha256: str) -> dict[str, list[float]]:
 
 
 @lru_cache(maxsize=64)
-def _load(file: str, sha256: str) -> "Classifier":
+def _load(file: str, sha256: str) -> Classifier:
     from engine.learning.classifier import Classifier
 
     classifier = Classifier.from_bytes(read_file(file, sha256))
@@ -215,7 +215,7 @@ def _load(file: str, sha256: str) -> "Classifier":
 
 
 @lru_cache(maxsize=16)
-def _load_mitigated(file: str, sha256: str, attribute: str, groups: tuple[str, ...]) -> "Model":
+def _load_mitigated(file: str, sha256: str, attribute: str, groups: tuple[str, ...]) -> Model:
     from engine.mitigation.model import Model
 
     return Model.from_bytes(read_file(file, sha256), attribute, groups)

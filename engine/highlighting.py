@@ -35,7 +35,7 @@ class Flagger:
     """
 
     question: str
-    classifier: "Classifier | Model"
+    classifier: Classifier | Model
     flagged: Collection[int] = (1,)
     prepare: Prepare = model_input
 

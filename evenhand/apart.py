@@ -118,7 +118,7 @@ def _relay(request: HttpRequest) -> StreamingHttpResponse | None:
             environ = {name: value for name, value in request.META.items() if isinstance(value, str)}
             try:
                 _forks.Process(target=_answer, args=(environ, there), daemon=True).start()
-            except (OSError, EOFError):
+            except OSError, EOFError:
                 logger.exception("The helper is out of reach, so this request is answered in the web process")
                 return None
         # The helper asks for the body a part at a time, so one that it refuses is never read.

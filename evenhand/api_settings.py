@@ -42,11 +42,19 @@ SPECTACULAR_SETTINGS = {
 }
 
 # With no host, no mail is sent.
-EMAIL_HOST = os.environ.get("EVENHAND_SMTP_HOST", "")
-EMAIL_PORT = int(os.environ.get("EVENHAND_SMTP_PORT", 587))
-EMAIL_HOST_USER = os.environ.get("EVENHAND_SMTP_USER", "")
-EMAIL_HOST_PASSWORD = os.environ.get("EVENHAND_SMTP_PASSWORD", "")
-EMAIL_USE_SSL = os.environ.get("EVENHAND_SMTP_SECURITY") == "tls"
-EMAIL_USE_TLS = os.environ.get("EVENHAND_SMTP_SECURITY") not in ("tls", "none")
-EMAIL_TIMEOUT = 5
+SMTP_HOST = os.environ.get("EVENHAND_SMTP_HOST", "")
+_security = os.environ.get("EVENHAND_SMTP_SECURITY")
+MAILERS = {
+    "default": {
+        "OPTIONS": {
+            "host": SMTP_HOST,
+            "port": int(os.environ.get("EVENHAND_SMTP_PORT", 587)),
+            "username": os.environ.get("EVENHAND_SMTP_USER", ""),
+            "password": os.environ.get("EVENHAND_SMTP_PASSWORD", ""),
+            "use_ssl": _security == "tls",
+            "use_tls": _security not in ("tls", "none"),
+            "timeout": 5,
+        }
+    }
+}
 DEFAULT_FROM_EMAIL = os.environ.get("EVENHAND_MAIL_FROM", "evenhand@localhost")

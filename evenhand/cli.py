@@ -26,6 +26,7 @@ usage: evenhand COMMAND [OPTIONS]
   prepare     Migrate the workspace, ahead of `start`.
   start       Run one part of the site: web, worker or scheduler.
   ready       Say whether the workers and the scheduler are alive.
+  check       Check the settings. Add --deploy for a site behind TLS.
 
 `evenhand COMMAND --help` gives a command's options. `evenhand help` adds Django's own commands.\
 """

@@ -3,6 +3,8 @@
 import os
 from urllib.parse import urlsplit
 
+from django.utils.csp import CSP
+
 PUBLIC_URL = os.environ.get("EVENHAND_URL", "").rstrip("/")
 _site = urlsplit(PUBLIC_URL)
 if PUBLIC_URL and (_site.scheme not in ("http", "https") or not _site.hostname or _site.path):
@@ -24,10 +26,11 @@ SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if BEHIND_TLS else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_TLS
 
-CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
+SECURE_CSP = {
+    **{kind: [CSP.NONE] for kind in ("default-src", "base-uri", "frame-ancestors")},
+    **{kind: [CSP.SELF] for kind in ("script-src", "style-src", "media-src", "connect-src", "form-action")},
+    "img-src": [CSP.SELF, "data:"],
+}
 
 OIDC_ISSUER = os.environ.get("EVENHAND_OIDC_ISSUER", "").rstrip("/")
 OIDC_CLIENT_ID = os.environ.get("EVENHAND_OIDC_CLIENT_ID", "")

@@ -203,5 +203,5 @@ def _file(row: ModelVersion | ScoreFile | Recording, owner: str) -> Iterator[str
         with default_storage.open(row.file) as stored:
             if hashlib.file_digest(stored, "sha256").hexdigest() != row.sha256:
                 yield f"{name} has been changed."
-    except (OSError, SuspiciousFileOperation):
+    except OSError, SuspiciousFileOperation:
         yield f"{name} is missing or cannot be read."

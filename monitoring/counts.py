@@ -40,7 +40,7 @@ class Counts:
     scores: dict[Key, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     samples: list[KeptText] = field(default_factory=list)
 
-    def absorb(self, other: "Counts") -> None:
+    def absorb(self, other: Counts) -> None:
         for mine, theirs in ((self.tallies, other.tallies), (self.scores, other.scores)):
             for key, counts in theirs.items():
                 mine[key].update(counts)

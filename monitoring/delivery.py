@@ -71,7 +71,7 @@ def _attempt(delivery: Delivery) -> None:
 
 def _mail(delivery: Delivery) -> None:
     event = delivery.event
-    if not settings.EMAIL_HOST:
+    if not settings.SMTP_HOST:
         raise Undelivered("EVENHAND_SMTP_HOST is not set.")
     subject = " ".join(f"[{event.project}] {NOTICES.get(event.action, FIRST_NOTICE)}".split())
     try:

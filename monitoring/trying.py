@@ -38,11 +38,11 @@ class Sentence:
 
     gap: str
     pieces: list[tuple[str, bool]]
-    answers: list[tuple[ModelVersion, "Highlight"]]
+    answers: list[tuple[ModelVersion, Highlight]]
     seen: list[str]
 
     @property
-    def flags(self) -> list[tuple[ModelVersion, "Highlight"]]:
+    def flags(self) -> list[tuple[ModelVersion, Highlight]]:
         return [(version, found) for version, found in self.answers if found.flagged]
 
 
@@ -108,7 +108,7 @@ def _on_desk(project: Project, actor: User) -> QuerySet[Turn]:
     )
 
 
-def _sentences(text: str, answers: list[tuple[ModelVersion, "Highlight"]]) -> Iterator[Sentence]:
+def _sentences(text: str, answers: list[tuple[ModelVersion, Highlight]]) -> Iterator[Sentence]:
     last = 0
     for start, end in dict.fromkeys((found.start, found.end) for _, found in answers):
         own = [(version, found) for version, found in answers if found.start == start]

@@ -53,6 +53,11 @@ def latest(recording: Recording) -> Extraction | None:
     return recording.extractions.filter(analysis__isnull=False).order_by("pk").last()
 
 
+def analysis_of(extraction: Extraction) -> Analysis:
+    assert extraction.analysis is not None, "It was erased."
+    return Analysis.from_json(extraction.analysis)
+
+
 def measuring_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(lane=extraction_lane(project.pk)).order_by("pk")
 

@@ -35,7 +35,7 @@ class Condition:
 
 
 @lru_cache(maxsize=64)
-def _change(truth: tuple[int, ...], new: tuple[int, ...], live: tuple[int, ...] | None) -> "Change":
+def _change(truth: tuple[int, ...], new: tuple[int, ...], live: tuple[int, ...] | None) -> Change:
     from engine.learning.comparison import against_majority, compare
 
     return against_majority(truth, new) if live is None else compare(truth, new, live)
@@ -58,7 +58,7 @@ class Standing:
         self.overdue = overdue_since(version)
 
     @cached_property
-    def change(self) -> "Change | None":
+    def change(self) -> Change | None:
         """Macro-F1 against the live model's, or against the majority answer's if none is live."""
         score, live = self.score, self.live_score
         # After an erasure the two may cover different rows, until the gold set is frozen again.

@@ -69,7 +69,7 @@ class Loop(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.savepoint = transaction.savepoint()
+        self.savepoint = transaction.savepoint_create()
         self.cast.project, self.cast.question = Project.objects.get(), Question.objects.get()
         self.texts, self.labels, self.live = 200, {}, [None]
 

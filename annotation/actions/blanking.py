@@ -1,6 +1,6 @@
 """Blanking items, for the actions that erase them. Call it in their transaction, with the project locked."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db.models import CharField, Count, Value
 from django.db.models.functions import Cast, Concat
@@ -45,7 +45,7 @@ def blank_items(items: Iterable[int]) -> None:
             )
 
 
-def _forget_groups(ids: list[int]) -> None:
+def _forget_groups(ids: Collection[int]) -> None:
     """A rare group's name can point to one person, so no stored count may keep it."""
     grouped = Item.objects.filter(pk__in=ids).exclude(groups={})
     for project in Project.objects.filter(pk__in=grouped.values("project")):

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -240,7 +240,7 @@ def _eligible(
     return list(chosen.values()), skipped
 
 
-def _labelled(questions: Sequence[Question], items: list[int]) -> set[int]:
+def _labelled(questions: Sequence[Question], items: Collection[int]) -> set[int]:
     gates = set(
         Gate.objects.filter(question__in=questions)
         .exclude(state=Gate.State.WITHDRAWN)

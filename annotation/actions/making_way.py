@@ -8,7 +8,7 @@ PostgreSQL has no such lock. There the write is only slowed, the more so the mor
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import connection, transaction
@@ -33,9 +33,6 @@ PASSES = 3
 # With this many raters at work, a write to PostgreSQL goes at half speed.
 A_CROWD = 50
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
 
 @contextmanager
 def making_way(rows: int) -> Iterator[None]:
@@ -56,7 +53,7 @@ def making_way(rows: int) -> Iterator[None]:
             _save_kept()
 
 
-def long_write(
+def long_write[**Arguments, Result](
     rows: Callable[[Any], int],
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """`transaction.atomic` for an action that may be long. `rows` takes its first argument."""

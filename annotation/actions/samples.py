@@ -21,7 +21,9 @@ from annotation.queries.answers import compared, counted, erased, outcomes
 
 def _shuffled(items: list[int], seed: str) -> list[int]:
     """One order for good, which nobody without the workspace's key can foresee or draw again."""
-    return random.Random(salted_hmac("sample", seed).digest()).sample(sorted(items), len(items))
+    # Another algorithm would draw another order, and a spot check that grows must keep its first items.
+    chance = random.Random(salted_hmac("sample", seed, algorithm="sha1").digest())
+    return chance.sample(sorted(items), len(items))
 
 
 @long_write(lambda gate: gate.batch.size)

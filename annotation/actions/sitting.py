@@ -51,7 +51,7 @@ class Sitting:
     ending: set[int] = field(default_factory=set)
 
     @classmethod
-    def begin(cls, project: Project, actor: User) -> "Sitting":
+    def begin(cls, project: Project, actor: User) -> Sitting:
         held = permissions(actor, project)
         require_desk(actor, project, held)
         rater = rater_for(project, actor)

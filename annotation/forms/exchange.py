@@ -26,7 +26,7 @@ class Sent:
 def read(body: bytes) -> Sent:
     try:
         sent = _a(dict, json.loads(body), "The request")
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise BadInput("The request is not a JSON object.") from None
     return Sent(
         replies=[_reply(reply) for reply in _each(dict, sent, "replies")],

@@ -62,7 +62,7 @@ class ReviewForm(forms.Form):
 
 
 class AssignForm(forms.Form):
-    people: "forms.ModelMultipleChoiceField[User]" = forms.ModelMultipleChoiceField(
+    people: forms.ModelMultipleChoiceField[User] = forms.ModelMultipleChoiceField(
         None,
         label="Linguists",
         required=False,

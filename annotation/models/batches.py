@@ -96,7 +96,7 @@ class Batch(models.Model):
         """Call this wherever its items or slots are added or deleted."""
         Batch.objects.filter(pk=self.pk).update(size=F("size") + size, needed=F("needed") + needed)
 
-    def gaps(self, *kinds: int) -> "models.QuerySet[Slot]":
+    def gaps(self, *kinds: int) -> models.QuerySet[Slot]:
         """Its slots that ended with no label. SQLite finds their index only if asked in these words."""
         slots = self.slots.exclude(gap=0)
         return slots.filter(gap__in=kinds) if kinds else slots
@@ -135,11 +135,11 @@ class Gate(models.Model):
         return self.question.project
 
     @property
-    def latest(self) -> "Attempt | None":
+    def latest(self) -> Attempt | None:
         return self.attempts.order_by("pk").last()
 
     @property
-    def next_round(self) -> "Gate | None":
+    def next_round(self) -> Gate | None:
         return Gate.objects.filter(batch__previous=self.batch_id, question=self.question_id).first()
 
 

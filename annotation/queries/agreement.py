@@ -21,7 +21,7 @@ UNLIKELY = 0.1
 FEW_LABELS = 2_000
 
 
-def measured(gate: Gate, given: Iterable[tuple[int, Answers]], *, peeked: bool = False) -> "Agreement":
+def measured(gate: Gate, given: Iterable[tuple[int, Answers]], *, peeked: bool = False) -> Agreement:
     """Agreement on those answers, by item and rater, against the standard that holds for this gate."""
     from engine.agreement import ByItem, measure
     from engine.agreement.sampling import fewest_answered
@@ -105,7 +105,7 @@ def warning(gate: Gate) -> str:
     return "This batch is unlikely to pass: if the raters go on as they have, its chance is under 1 in 10."
 
 
-def scale_use(gate: Gate, *, renew: bool = False) -> "Skew | None":
+def scale_use(gate: Gate, *, renew: bool = False) -> Skew | None:
     """How often each level of a scale was given, and whether that is badly skewed."""
     if gate.question.order is None or gate.question.perceives:
         return None

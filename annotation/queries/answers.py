@@ -71,7 +71,7 @@ def majority(answers: Collection[int]) -> int | None:
     return None if others and others[0][1] == count else answer
 
 
-def combined(question: Question, given: Mapping[int, Answers]) -> dict[int, "Consensus"]:
+def combined(question: Question, given: Mapping[int, Answers]) -> dict[int, Consensus]:
     """Each item's consensus by the question's rule, from one batch's answers by item and rater."""
     from engine.agreement import ByItem
     from engine.agreement.voting import Rule, combine
@@ -194,7 +194,7 @@ def voices(gates: Collection[int], items: Collection[int] | None = None) -> Quer
     )
 
 
-def differing(gates: Collection[int]) -> QuerySet[Label, dict[str, Any]]:
+def differing(gates: Collection[int]) -> QuerySet[Label, Any]:
     """Each `gate` and `item` on which raters differ.
 
     Nobody rules on a perceived group: that would show an item's group to a lead, who may yet rate it.

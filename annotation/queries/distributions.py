@@ -36,7 +36,7 @@ class Division:
     """One grouping's distribution, or the `problem` that keeps it from having one."""
 
     grouping: Grouping
-    found: "Distribution | None" = None
+    found: Distribution | None = None
     problem: str = ""
     rated: Rated | None = None
 

@@ -109,13 +109,12 @@ def ratings(question: Question, items: Collection[int] | None = None) -> dict[in
     found: dict[int, Answers] = {}
     for gate in question.gates.exclude(state=Gate.State.WITHDRAWN).order_by("pk"):
         # Many items are quicker read by their gate.
-        few = items is not None and len(items) <= FEW
-        labels = counted(gate).filter(item__in=items) if few else counted(gate)
+        labels = counted(gate) if items is None or len(items) > FEW else counted(gate).filter(item__in=items)
         found.update((item, by) for item, by in votes(labels).items() if len(by) >= FEWEST_RATERS)
     return found
 
 
-def perceptions(question: Question, how: Any, items: Collection[int] | None = None) -> dict[int, "Perceived"]:
+def perceptions(question: Question, how: Any, items: Collection[int] | None = None) -> dict[int, Perceived]:
     """Each rated item's answers as one. A scale of numbers has their mean, and any other its middle band."""
     from engine.groups.grouping import is_unknown, perceive
 
@@ -124,7 +123,7 @@ def perceptions(question: Question, how: Any, items: Collection[int] | None = No
     order = () if all(number(answer) is not None for answer in known) else known
 
     @cache
-    def combined(given: tuple[int, ...]) -> "Perceived":
+    def combined(given: tuple[int, ...]) -> Perceived:
         return perceive([answers[answer] for answer in given], how, order)
 
     return {item: combined(tuple(sorted(by.values()))) for item, by in ratings(question, items).items()}

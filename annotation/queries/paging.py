@@ -1,11 +1,9 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
-
-Row = TypeVar("Row")
+from typing import Any
 
 
-class Pages(Sequence[Row]):
+class Pages[Row](Sequence[Row]):
     """A list that is too long to hold, for a paginator: only the part that is asked for is read."""
 
     @abstractmethod

@@ -36,7 +36,7 @@ def desk(request: Request, pk: int) -> HttpResponse:
     project = load(request, Project, pk, Permission.VIEW)
     require_desk(request.user, project, request.permissions)
     # Unsaved answers wait in the browser under this name, so that none is ever saved as someone else's.
-    owner = salted_hmac("desk", f"{project.pk} {request.user.pk}").hexdigest()[:16]
+    owner = salted_hmac("desk", f"{project.pk} {request.user.pk}", algorithm="sha1").hexdigest()[:16]
     if request.method != "POST":
         return render(request, "annotation/desk.html", {"owner": owner})
     try:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from accounts.forms import ReasonForm
 from accounts.permissions import Permission, denied, permissions
-from api.base import Endpoint, Row, Strict
+from api.base import Endpoint, Strict
 from catalog.models import Question
 from engine.formats import MAX_BYTES, fold
 
@@ -62,14 +62,14 @@ def files(*media_types: str) -> dict[tuple[int, str], Any]:
     }
 
 
-def pick(rows: QuerySet[Row], pk: int, field: str) -> Row:
+def pick[Row: Model](rows: QuerySet[Row], pk: int, field: str) -> Row:
     """The row that a field names. Another project's gets the same error as one that does not exist."""
     if row := rows.filter(pk=pk).first():
         return row
     raise serializers.ValidationError({field: f"There is none with the id {pk} to choose here."})
 
 
-def pick_each(rows: QuerySet[Row], ids: Collection[int], field: str) -> list[Row]:
+def pick_each[Row: Model](rows: QuerySet[Row], ids: Collection[int], field: str) -> list[Row]:
     return [pick(rows, pk, field) for pk in dict.fromkeys(ids)]
 
 
@@ -113,7 +113,7 @@ class Resource(Endpoint):
             self.query(Strict)
         return super().paginate_queryset(queryset)
 
-    def narrowed(
+    def narrowed[Row: Model](
         self, rows: QuerySet[Row], serializer: type[serializers.Serializer] = ByQuestion
     ) -> QuerySet[Row]:
         """The rows that the parameters choose, newest first. Each field's `source` is its lookup."""

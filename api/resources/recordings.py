@@ -18,7 +18,6 @@ from api.resources.base import Id, Resource, files, like
 from api.resources.items import Grouped, grouped
 from api.resources.jobs import JobSerializer, started
 from catalog.models import Item
-from engine.recordings.results import Analysis
 from recordings import quality, queries
 from recordings.actions import measuring
 from recordings.forms import TranscriptForm
@@ -105,7 +104,7 @@ class OneResource(Resource):
         if not line.hidden:
             shown |= grouped(item, Sight(self.project, self.request.user))
             if latest := queries.latest(item.recording):
-                shown |= {"extraction": latest.pk, "analysis": Analysis.from_json(latest.analysis)}
+                shown |= {"extraction": latest.pk, "analysis": queries.analysis_of(latest)}
         return self.show(shown)
 
 

@@ -191,10 +191,10 @@ def _scale(question: Question) -> tuple[list[str], list[int], str]:
 
 def _judge(
     run: Run,
-    truth: "np.ndarray",
-    predicted: "np.ndarray",
+    truth: np.ndarray,
+    predicted: np.ndarray,
     levels: Sequence[str],
-    groupings: Sequence["groups.Grouping"],
+    groupings: Sequence[groups.Grouping],
     *,
     crossings: Sequence[Sequence[str]],
     margins: dict[str, Any],

@@ -64,6 +64,7 @@ def run(site: Site, size: int) -> Iterator[Result]:
         f"groups {scale}",
         f"mitigate {scale} --splits 2",
         "fetch",
+        "check",
         "prepare",
         "recover",
     ]

@@ -54,7 +54,7 @@ def script(seed: int, seconds: float) -> list[Move]:
         if kind == "glance":
             moves.append(Move("eyes_x", now, now + chance.uniform(0.1, 0.2), 0.2 * sign))
         elif kind == "shift":
-            moves.append(Move("shift", now, now + 1.5, 60 * sign, 0.5))
+            moves.append(Move("shift", now, now + 1.5, 60 * int(sign), 0.5))
         else:
             *_, sizes, ramp = KINDS[kind]
             moves.append(

@@ -72,7 +72,7 @@ class Row(Evidence):
     answer = models.PositiveSmallIntegerField()
     weight = models.FloatField(default=1)
 
-    objects = Unerased()  # type: ignore[assignment,misc]
+    objects = Unerased()  # type: ignore[misc]
 
     class Meta:
         indexes = [models.Index(fields=["family"], name="rows_by_family")]

@@ -51,7 +51,7 @@ class Grouping(models.Model):
         return reverse("grouping", args=[self.pk])
 
     @classmethod
-    def crossed(cls, parts: Sequence["Grouping"]) -> "Grouping":
+    def crossed(cls, parts: Sequence[Grouping]) -> Grouping:
         """The crossing of `parts`, not yet saved."""
         names, sources = [part.name for part in parts], {part.source for part in parts}
         source = cls.Source.MIXED if len(sources) > 1 else parts[0].source

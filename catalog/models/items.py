@@ -43,6 +43,6 @@ class Item(models.Model):
     @property
     def features(self) -> list[tuple[str, float | str | None]]:
         """A row's values in the order of its file. PostgreSQL sorts JSON's keys, but the text keeps it."""
-        text = f"· {self.text}"
-        places = {name: text.find(f"· {name}: ") % (len(text) + 1) for name in self.values or ()}
-        return [(name, self.values[name]) for name in sorted(places, key=places.__getitem__)]
+        text, values = f"· {self.text}", self.values or {}
+        places = {name: text.find(f"· {name}: ") % (len(text) + 1) for name in values}
+        return [(name, values[name]) for name in sorted(places, key=places.__getitem__)]

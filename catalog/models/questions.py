@@ -52,11 +52,11 @@ class Question(models.Model):
         return f"question:{self.pk}"
 
     @property
-    def guideline(self) -> "Guideline":
+    def guideline(self) -> Guideline:
         return self.guidelines.latest("version")
 
     @property
-    def successor(self) -> "Question | None":
+    def successor(self) -> Question | None:
         """Its version with fewer levels."""
         return _merged_from(self)
 

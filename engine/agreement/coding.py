@@ -67,7 +67,7 @@ class Patterns:
         cells = self.rater[labels] * shape[1] + self.answer[labels]
         return np.bincount(cells, self.weight[labels], shape[0] * shape[1]).reshape(shape)
 
-    def shared(self) -> "Patterns":
+    def shared(self) -> Patterns:
         """Only the items with two or more raters."""
         keep = self.size > 1
         labels = keep[self.pattern]

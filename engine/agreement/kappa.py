@@ -21,7 +21,7 @@ class Scale:
     distance: np.ndarray
 
     @classmethod
-    def of(cls, answers: int, *, ordered: bool) -> "Scale":
+    def of(cls, answers: int, *, ordered: bool) -> Scale:
         # Points on a line give quadratic weights; the corners of a simplex are all equally far apart.
         points = np.arange(answers, dtype=float)[:, None] if ordered else np.eye(answers)
         squares = (points**2).sum(axis=1)

@@ -18,7 +18,7 @@ def opened(data: bytes) -> Iterator[zipfile.ZipFile]:
             yield archive
     except BadInput:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError):
+    except zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError:
         raise BadInput("The file is damaged or has a password. Save or export it again.") from None
 
 

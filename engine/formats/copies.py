@@ -5,12 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TypeVar
 
 from engine.formats.cells import cell, number
 from engine.formats.spelling import quoted
 
-T = TypeVar("T")
 Columns = Mapping[str, Sequence[object]]
 MOST_COMPARED = 2_000
 # A column settles another when it leaves at most this share of the mistakes that guessing makes,
@@ -61,7 +59,7 @@ def by_column(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
     return {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain.from_iterable(rows))}
 
 
-def sampled(rows: Sequence[T]) -> Sequence[T]:
+def sampled[T](rows: Sequence[T]) -> Sequence[T]:
     """Drawn at random, since a sorted or alternating table has groups that even steps would miss."""
     return rows if len(rows) <= MOST_COMPARED else random.Random(0).sample(rows, MOST_COMPARED)
 

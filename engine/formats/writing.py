@@ -21,7 +21,9 @@ def _csv(header: Sequence[str], runs: Runs) -> Iterator[bytes]:
     for rows in chain([[header]], runs):
         text = io.StringIO()
         guarded = {cell: safe for cell in set(chain.from_iterable(rows)) if (safe := as_text(cell)) != cell}
-        csv.writer(text).writerows((map(guarded.get, row, row) for row in rows) if guarded else rows)
+        csv.writer(text).writerows(
+            (map(guarded.get, row, row, strict=True) for row in rows) if guarded else rows
+        )
         yield text.getvalue().encode()
 
 

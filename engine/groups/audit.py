@@ -162,7 +162,7 @@ def _judge(name: str, tables: Tables, terms: _Terms, reference: str | None, *, c
 
 def _estimates(table: np.ndarray, resamples: int) -> dict[str, Estimate]:
     bounds = intervals(table[None], resamples=resamples)[0].tolist()
-    return dict(zip(METRICS, map(Estimate, score(table).tolist(), bounds), strict=True))
+    return dict(zip(METRICS, map(Estimate, score(table).tolist(), bounds, strict=True), strict=True))
 
 
 def _observe(table: np.ndarray, terms: _Terms, reference_rate: float) -> Observed:

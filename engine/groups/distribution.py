@@ -72,7 +72,7 @@ def distribution(labels: np.ndarray, order: Sequence[str], grouping: Grouping) -
     shape = len(grouping.names), len(order)
     cells = grouping.codes[used] * len(order) + labels[used]
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-    small = [[grouping.names[g], order[level]] for g, level in np.argwhere(counts < SMALL_CELL)]
+    small = [[grouping.names[g], order[level]] for g, level in np.argwhere(counts < SMALL_CELL).tolist()]
     warning = small and (
         f"Fewer than {SMALL_CELL} labels in {listed(': '.join(each) for each in small)}. "
         "A model has little to learn from there: collect more, or merge groups or levels."
@@ -113,7 +113,7 @@ def skew(labels: np.ndarray, order: Sequence[str]) -> Skew:
     """Whether a scale's use is so uneven that kappa and models will suffer. Few labels get no warning."""
     counts = np.bincount(labels[labels >= 0], minlength=len(order))
     named = dict(zip(order, counts.tolist(), strict=True))
-    shares, most, least = counts / max(counts.sum(), 1), int(counts.argmax()), int(counts.argmin())
+    shares, most, least = counts / max(int(counts.sum()), 1), int(counts.argmax()), int(counts.argmin())
     crowded = shares[most] > CROWDED
     if counts.sum() < FEWEST_LABELS or not (crowded or shares[least] < RARE / len(order)):
         return Skew(named, "", [])

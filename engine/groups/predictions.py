@@ -89,7 +89,7 @@ class Counts:
     def rows(self) -> tuple[np.ndarray, np.ndarray, list[Grouping]]:
         cells = np.array(self.cells, dtype=np.intp)
         truth, predicted, *codes = np.repeat(cells[:, :-1], cells[:, -1], axis=0).T
-        return truth, predicted, list(map(Grouping, self.attributes, self.names, codes))
+        return truth, predicted, list(map(Grouping, self.attributes, self.names, codes, strict=True))
 
 
 def guess(grid: Grid) -> Guess:

@@ -66,7 +66,8 @@ def _start(style: str) -> NDArray[np.int32]:
 
 @lru_cache(maxsize=100_000)
 def _score(style: str, *window: str) -> float:
-    hidden = sum(map(_contribution, window, range(-features.REACH, features.REACH + 1)), _start(style))
+    offsets = range(-features.REACH, features.REACH + 1)
+    hidden = sum(map(_contribution, window, offsets, strict=True), _start(style))
     before, word = window[features.REACH - 1 : features.REACH + 1]
     score = int(np.maximum(hidden, 0) @ network().output) / SCALE**2 + network().intercept + _prior(word)
     # "Jamal is slow" is no remark about a server. "The Morgan account" and "Hurricane Irma" may be things.

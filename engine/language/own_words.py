@@ -28,7 +28,7 @@ class OwnWords:
         return bool(self.names or self.keep)
 
     @classmethod
-    def of(cls, names: Iterable[str] = (), keep: Iterable[str] = ()) -> "OwnWords":
+    def of(cls, names: Iterable[str] = (), keep: Iterable[str] = ()) -> OwnWords:
         """Tidied and sorted, so that the same lists give the same fingerprint. Raises BadInput."""
         own = cls(_tidy(names), _tidy(keep))
         kept = set(map(_phrase, own.keep))

@@ -42,7 +42,7 @@ def fetch() -> Path:
 
 
 @cache
-def load() -> "Language":
+def load() -> Language:
     """The pipeline, loaded once a process. It is shared: pass `disable` to `pipe` rather than change it."""
     import spacy
 
@@ -136,7 +136,7 @@ class _Progress(io.BytesIO):
         super().__init__()
         self.size = size
 
-    def write(self, chunk: "ReadableBuffer", /) -> int:
+    def write(self, chunk: ReadableBuffer, /) -> int:
         before = self.tell()
         written = super().write(chunk)
         received = self.tell()

@@ -94,7 +94,7 @@ class Classifier:
         when the token is left out of the pooling.
         """
         rivals = np.isin(self.known, list(against))
-        contrast = np.equal(self.known, answer) - rivals / max(rivals.sum(), 1)
+        contrast = np.equal(self.known, answer) - rivals / max(int(rivals.sum()), 1)
         pushes, offset = np.zeros(len(reading.tokens)), 0
         for block in self.blocks:
             pushes += block.parts(reading, self.coefficients[offset:], contrast)
@@ -121,7 +121,7 @@ class Classifier:
         return archive.pack(header, arrays)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Classifier":
+    def from_bytes(cls, data: bytes) -> Classifier:
         """The model that `to_bytes` wrote. Raises BadInput for anything else."""
         try:
             header, arrays = archive.unpack(data)

@@ -15,10 +15,10 @@ class Examples:
     answers: Sequence[int]
     weights: Sequence[float]
 
-    def with_answers(self, answers: Collection[int]) -> "Examples":
+    def with_answers(self, answers: Collection[int]) -> Examples:
         return self.take([row for row, answer in enumerate(self.answers) if answer in answers])
 
-    def take(self, rows: Sequence[int]) -> "Examples":
+    def take(self, rows: Sequence[int]) -> Examples:
         return Examples(
             [self.texts[row] for row in rows],
             [int(self.answers[row]) for row in rows],

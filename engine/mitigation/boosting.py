@@ -85,7 +85,7 @@ class _Oracle:
     def __init__(self, trainer: Trainer) -> None:
         self.trainer = trainer
 
-    def __deepcopy__(self, memo: object) -> "_Oracle":
+    def __deepcopy__(self, memo: object) -> _Oracle:
         return _Oracle(self.trainer)
 
     def fit(self, rows: object, labels: object, sample_weight: pd.Series) -> None:
@@ -96,7 +96,7 @@ class _Oracle:
 
 
 class _GroupLoss(BoundedGroupLoss):
-    def default_objective(self) -> "_GroupLoss":
+    def default_objective(self) -> _GroupLoss:
         objective = _GroupLoss(self.reduction_loss)
         objective.no_groups = True
         return objective

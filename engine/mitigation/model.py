@@ -100,7 +100,7 @@ class Model:
         )
 
     @classmethod
-    def from_bytes(cls, data: bytes, attribute: str = "", groups: Sequence[str] = ()) -> "Model":
+    def from_bytes(cls, data: bytes, attribute: str = "", groups: Sequence[str] = ()) -> Model:
         """Raises ValueError for anything that `to_bytes` did not write."""
         header, arrays = unpack(data)
         if header.get("kind") != KIND:

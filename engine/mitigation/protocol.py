@@ -88,7 +88,9 @@ def compare(
                 },
                 worst_group=grouping.names[worst - 1],
                 worst_group_mae=float(errors[:, worst].mean()),
-                change=judging.change(errors[:, worst] - plain[:, _worst(plain)], ratio, tries, held[worst]),
+                change=judging.change(
+                    errors[:, worst] - plain[:, _worst(plain)], ratio, tries, int(held[worst])
+                ),
                 overall_change=judging.change(errors[:, 0] - plain[:, 0], ratio, tries, len(tests[0])),
             )
         )

@@ -30,7 +30,7 @@ def shown(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
-def check_address(url: str, allowed: Collection[str] | None) -> "httpx.URL":
+def check_address(url: str, allowed: Collection[str] | None) -> httpx.URL:
     """`allowed` holds hosts, each with a port or without. None allows whichever host `url` names."""
     import httpx
 
@@ -38,7 +38,7 @@ def check_address(url: str, allowed: Collection[str] | None) -> "httpx.URL":
         # The client's own parser, so that the host checked is the host called.
         parsed = httpx.URL(url)
         valid = parsed.scheme in ("http", "https") and parsed.host and urlsplit(url).port != 0
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         valid = False
     if not valid:
         raise BadInput("That is not a web address. Give one such as https://models.example.com/score.")
@@ -84,7 +84,7 @@ class Caller:
             trust_env=self._url.host not in LOOPBACK,
         )
 
-    def __enter__(self) -> "Caller":
+    def __enter__(self) -> Caller:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -124,10 +124,10 @@ class Caller:
             raise _TryAgain(f"broke off its reply ({type(error).__name__})") from None
         try:
             return json.loads(content)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise ModelFailed(f"{self.name} sent a reply that is not JSON.") from None
 
-    def _check_status(self, response: "httpx.Response") -> None:
+    def _check_status(self, response: httpx.Response) -> None:
         import httpx
 
         status = response.status_code
@@ -148,5 +148,5 @@ def _seconds(retry_after: str) -> float:
     except ValueError:
         try:
             return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return 0

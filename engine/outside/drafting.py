@@ -37,7 +37,7 @@ def draft(
     try:
         choice = reply["choices"][0]
         lines = choice["message"]["content"].splitlines()
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise ModelFailed(f"{caller.name} did not reply with a chat completion.") from None
     if choice.get("finish_reason") == "length":
         lines = lines[:-1]

@@ -32,7 +32,7 @@ class Resuming:
         self._known: dict[str, list[float]] = {}
         self._trusted = False
 
-    def __enter__(self) -> "Resuming":
+    def __enter__(self) -> Resuming:
         # With no place to write, or while a twin is running, an audit still runs; it only cannot resume.
         with suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from engine.language.templates import PERSON, Template
 from engine.parity.lists import GroupList
 
 NEUTRAL_RACES = Path(__file__).with_name("neutral_races.csv")
-Entry = TypeVar("Entry")
 # The people who carry a dimension's terms: about as many as the other dimensions have casts.
 TERM_CASTS = 600
 
@@ -106,8 +105,8 @@ def _matched(columns: Sequence[Sequence[Person]], rng: np.random.Generator) -> l
     return list(zip(*(_shuffled(column, rng) for column in columns), strict=False))
 
 
-def _shuffled(entries: Sequence[Entry], rng: np.random.Generator) -> list[Entry]:
-    return [entries[position] for position in rng.permutation(len(entries))]
+def _shuffled[Entry](entries: Sequence[Entry], rng: np.random.Generator) -> list[Entry]:
+    return [entries[position] for position in rng.permutation(len(entries)).tolist()]
 
 
 @cache

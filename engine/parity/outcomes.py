@@ -54,7 +54,7 @@ class Outcomes:
         """How many distinct names each group was given."""
         return len(np.unique(self.casts[self.casts != NO_NAME]))
 
-    def only(self, comparisons: NDArray[np.int64], groups: Sequence[str] = ()) -> "Outcomes":
+    def only(self, comparisons: NDArray[np.int64], groups: Sequence[str] = ()) -> Outcomes:
         """The comparisons at these positions, a row for each template, with the groups renamed if given."""
         return replace(
             self,

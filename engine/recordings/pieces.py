@@ -39,7 +39,7 @@ class Piece:
             self.ticks[start + last - 1] + 1
         ) / TICKS_A_SECOND
 
-    def halves(self) -> list["Piece"]:
+    def halves(self) -> list[Piece]:
         third = len(self.ticks) // 3
         at = _lull(self.loudness, third, len(self.ticks) - third)
         return [
@@ -56,7 +56,9 @@ def cut(sound: Sound, voicing: Voicing) -> Iterator[Piece]:
             size = _lull(loudness[kept[: 2 * LONGEST]], _SHORTEST, min(LONGEST, size - _SHORTEST_LAST))
         ticks, kept = kept[:size], kept[size:]
         parts = np.split(ticks, np.flatnonzero(np.diff(ticks) > 1) + 1)
-        samples = np.concatenate([sound.read(part[0] * TICK, (part[-1] + 1) * TICK) for part in parts])
+        samples = np.concatenate(
+            [sound.read(int(part[0]) * TICK, int(part[-1] + 1) * TICK) for part in parts]
+        )
         yield Piece(ticks, samples, voicing.speaking[ticks], loudness[ticks])
 
 

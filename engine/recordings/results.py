@@ -69,11 +69,11 @@ class Gaze:
     quality: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def unmeasured(cls, reason: str) -> "Gaze":
+    def unmeasured(cls, reason: str) -> Gaze:
         return cls(reasons=dict.fromkeys(GAZE_FEATURES, reason))
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Gaze":
+    def from_json(cls, data: Mapping[str, Any]) -> Gaze:
         return cls(tuple(GazeEvent(**each) for each in data["events"]), data["reasons"], data["quality"])
 
 
@@ -92,7 +92,7 @@ class Speech:
     noisy: bool = False
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Speech":
+    def from_json(cls, data: Mapping[str, Any]) -> Speech:
         return cls(
             tuple(Word(**each) for each in data["words"]),
             data["span"] and Span(**data["span"]),
@@ -152,7 +152,7 @@ class Analysis:
             figures["corrected_words"] = error_rate(self.speech.words, self.correction)
         return figures | dict(self.speech.quality) | dict(self.gaze.quality)
 
-    def with_transcript(self, text: str) -> "Analysis":
+    def with_transcript(self, text: str) -> Analysis:
         """Recount from `text`. Words that stay keep their times; pauses come from the sound, and stay."""
         span = self.speech.span or Span(0, self.duration)
         words = corrected(self.speech.words, text, span.start, span.end)
@@ -164,7 +164,7 @@ class Analysis:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Analysis":
+    def from_json(cls, data: Mapping[str, Any]) -> Analysis:
         words = data["correction"]
         correction = None if words is None else tuple(Word(**each) for each in words)
         speech, gaze = Speech.from_json(data["speech"]), Gaze.from_json(data["gaze"])

@@ -97,7 +97,7 @@ def _load_tables(backup: Backup, models: dict[str, type[Model]]) -> None:
     except (DataError, IntegrityError) as error:
         cause = str(error).partition("\n")[0]
         raise BadInput(f"The database refused {label}: {cause}. Nothing was restored.") from None
-    except (ValidationError, ValueError, TypeError, OverflowError, RecursionError):
+    except ValidationError, ValueError, TypeError, OverflowError, RecursionError:
         raise damaged(f"a row of {label} cannot be read") from None
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):

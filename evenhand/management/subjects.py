@@ -145,7 +145,7 @@ def _from_workspace(version: ModelVersion) -> Subject:
     return Subject(f"{version} of {question}", decide, hashes, question.answers, question.flagged)
 
 
-def _masked(name: str, classifier: "Classifier", content: bytes) -> Subject:
+def _masked(name: str, classifier: Classifier, content: bytes) -> Subject:
     """A model outside any workspace. Whatever Evenhand trains takes masked text."""
     from engine.language.masking import model_input
 

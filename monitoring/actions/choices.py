@@ -58,7 +58,7 @@ def add_channel(project: Project, address: str, *, actor: User) -> Channel:
             validate_email(address)
         except ValidationError:
             raise BadInput("Give an email address, or a webhook's address starting with https://.") from None
-        if not settings.EMAIL_HOST:
+        if not settings.SMTP_HOST:
             raise Refused("This server sends no mail. Whoever runs it can set EVENHAND_SMTP_HOST.")
     channels = locked(project).channels
     if channels.filter(address=address).exists():

@@ -77,7 +77,7 @@ def explain(version: ModelVersion, cases: Sequence[Case]) -> list[Explanation]:
         return explain_rows(version, cases)
 
 
-def _fault(version: ModelVersion, features: Sequence["Feature"], case: Case) -> str:
+def _fault(version: ModelVersion, features: Sequence[Feature], case: Case) -> str:
     if version.of_text:
         return "" if case.values is None else "this model reads texts. Send those instead of rows."
     if case.values is None:

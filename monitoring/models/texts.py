@@ -28,7 +28,7 @@ class Policy(models.Model):
         return reverse("monitoring-policy", args=[self.pk])
 
     @classmethod
-    def of(cls, project: Project) -> "Policy":
+    def of(cls, project: Project) -> Policy:
         return getattr(project, "policy", None) or cls(project=project)
 
 

@@ -43,7 +43,7 @@ def notices(request: Request, pk: int) -> HttpResponse:
         "monitoring/notices.html",
         channels=[(each, each.deliveries.order_by("pk").last()) for each in project.channels.order_by("pk")],
         kinds=NOTICES.values(),
-        mails=bool(settings.EMAIL_HOST),
+        mails=bool(settings.SMTP_HOST),
         hosts=settings.MODEL_HOSTS,
     )
 

@@ -70,7 +70,7 @@ def correct(recording: Recording, transcript: str, *, seen: int | None = None, a
         raise Refused(
             "Someone has corrected this transcript since you opened it. Read theirs, and save again."
         )
-    corrected = store(recording, Analysis.from_json(latest.analysis).with_transcript(transcript), actor)
+    corrected = store(recording, queries.analysis_of(latest).with_transcript(transcript), actor)
     record(actor, "transcript.corrected", recording, f"Checked the transcript of item {recording.item_id}.")
     return corrected
 

@@ -19,7 +19,6 @@ from annotation.queries.sight import Sight
 from catalog.models import Item, Question
 from engine.errors import BadInput
 from engine.recordings.extract import installed
-from engine.recordings.results import Analysis
 from recordings import quality, queries, timeline
 from recordings.actions import measuring
 from recordings.forms import TranscriptForm
@@ -105,14 +104,14 @@ def _page(request: Request, item: Item, form: object) -> HttpResponse:
     if not line.hidden:
         context["groups"] = Sight(item.project, request.user).groups(item)
     if not line.hidden and (latest := queries.latest(item.recording)):
-        analysis = Analysis.from_json(latest.analysis)
+        analysis = queries.analysis_of(latest)
         context |= timeline.lay_out(analysis) | {
             "features": timeline.features(analysis),
-            "quality": timeline.quality(latest.quality),
+            "quality": timeline.quality(latest.quality or {}),
             "reason": analysis.reasons.get("response_length"),
             "latest": latest,
             "versions": [
-                (each, Analysis.from_json(each.analysis).transcript)
+                (each, queries.analysis_of(each).transcript)
                 for each in item.recording.extractions.select_related("corrected_by").order_by("-pk")
             ],
             "form": form or TranscriptForm(initial={"transcript": analysis.transcript}, label_suffix=""),

@@ -132,7 +132,7 @@ def roll_back(version: ModelVersion, *, actor: User) -> Release:
 
 @transaction.atomic
 def register_baseline(
-    question: Question, classifier: "Classifier", description: str, *, actor: User
+    question: Question, classifier: Classifier, description: str, *, actor: User
 ) -> ModelVersion:
     """Record the unmasked model that was in production before Evenhand, to compare later ones with."""
     require(actor, Permission.ADMINISTER, question.project)

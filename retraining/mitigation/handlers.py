@@ -10,7 +10,7 @@ from accounts.locks import locked
 from catalog import predict
 from catalog.models import Comparison, Dataset, Question, Row
 from catalog.queries import next_number
-from engine.groups.grouping import group
+from engine.groups.grouping import Grouping, group
 from engine.learning import encoder_files, vector_cache
 from engine.mitigation import model, protocol
 from engine.mitigation.problem import Problem, from_table, from_vectors
@@ -28,17 +28,21 @@ def _rows(dataset: Dataset) -> list[Row]:
         return list(dataset.rows.order_by("pk"))
     distinct: dict[object, Row] = {}
     for row in dataset.rows.order_by("-weight", "pk"):
-        distinct.setdefault((row.family, row.answer, *sorted(row.groups.items())), row)
+        distinct.setdefault((row.family, row.answer, *sorted((row.groups or {}).items())), row)
     return sorted(distinct.values(), key=lambda row: row.pk)
+
+
+def _groups(rows: Sequence[Row], groupings: Sequence[str]) -> list[Grouping]:
+    return [group(name, [(row.groups or {}).get(name) for row in rows]) for name in groupings]
 
 
 def _problem(run: Run, dataset: Dataset, rows: Sequence[Row], groupings: Sequence[str]) -> Problem:
     run.report(0.02, f"Reading {len(rows):,} {dataset.item_kind}s.")
     labels, order = np.array([row.answer for row in rows]), dataset.question.answers
-    groups = [group(name, [row.groups.get(name) for row in rows]) for name in groupings]
+    groups = _groups(rows, groupings)
     families = [row.family for row in rows]
     if not dataset.of_text:
-        columns = {name: [row.values.get(name) for row in rows] for name in dataset.record["columns"]}
+        columns = {name: [(row.values or {}).get(name) for row in rows] for name in dataset.record["columns"]}
         return from_table(columns, labels, order, groups, families=families)
     run.report(0.02, "Encoding them. The first time, this downloads 24 MB.")
     encoder_files.fetch()
@@ -78,7 +82,7 @@ def train(
     problem = _problem(run, dataset, rows, groupings)
     run.report(0.3, f"Training on {len(problem.labels):,} of them.")
     fitted = model.train(problem, method, ordered=dataset.question.kind != Question.Kind.UNORDERED)
-    parts = [group(name, [row.groups.get(name) for row in rows]).values for name in groupings]
+    parts = [each.values for each in _groups(rows, groupings)]
     crossed = {", ".join(map(str, each)): each for each in zip(*parts, strict=True)}
     save_version(
         run,

@@ -16,6 +16,7 @@ from accounts.actions.projects import create_project, grant, set_roles
 from accounts.errors import Refused
 from accounts.models import Attempt, Project
 from accounts.permissions import is_only_manager
+from evenhand import api_settings
 from tests.cast import PASSWORD, Cast, person, signed_in
 from tests.server import wait_for
 
@@ -107,10 +108,11 @@ def inbox(settings, transactional_db):
             return "250 OK"
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        settings.EMAIL_HOST, settings.EMAIL_PORT = probe.getsockname()
-    settings.EMAIL_BACKEND, settings.EMAIL_USE_TLS = "django.core.mail.backends.smtp.EmailBackend", False
+        host, port = probe.getsockname()
+    settings.SMTP_HOST, options = host, api_settings.MAILERS["default"]["OPTIONS"]
+    settings.MAILERS = {"default": {"OPTIONS": options | {"host": host, "port": port, "use_tls": False}}}
     settings.PUBLIC_URL = "https://evenhand.test"
-    server = Controller(Handler(), hostname=settings.EMAIL_HOST, port=settings.EMAIL_PORT)
+    server = Controller(Handler(), hostname=host, port=port)
     server.start()
     yield received
     server.stop()
@@ -142,6 +144,6 @@ def test_invitations_and_resets_go_by_email_when_it_is_set_up(inbox, settings):
     assert sign_in(NEW["password"]) == 302
 
     # This server offers no STARTTLS, so nothing may be sent to it.
-    settings.EMAIL_USE_TLS = True
+    settings.MAILERS["default"]["OPTIONS"]["use_tls"] = True
     page = admin.post(people, invitation).text
     assert "was not sent" in page and "https://evenhand.test/link/" in page and len(inbox) == 3

@@ -182,7 +182,7 @@ def trained(cast, rows, **options):
 
 
 def test_a_table_models_disparity_bars_promotion_and_its_finding_asks_for_ratings(cast):
-    version = trained(cast, 1500)
+    version = trained(cast, 2500)
     audit, finding = version.audits.get(), version.findings.get()
     assert (audit.kind, audit.verdict, finding.group) == ("observed", "disparity", "minority")
     assert audit.report["scored"] == audit.gold.rows.count()

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -128,11 +129,20 @@ def test_the_demo_serves_from_a_built_wheel(site):
     installed = site.folder / "installed"
     zipfile.ZipFile(wheel).extractall(installed)
     site.environment["PYTHONPATH"] = str(installed)
-    assert str(installed) in site.run("findstatic", "evenhand.css").stdout
+    assert str(installed) in site.run("findstatic", "--skip-checks", "evenhand.css").stdout
     assert "Building the demo" in requests.get(site.start("--demo")).text
     assert requests.get(f"{site.url}/static/evenhand.css").status_code == 200
     assert (installed / "engine/starter/personality/suite.tsv").exists()
     assert (installed / "engine/language/data/bank.csv").exists()
+
+
+def test_the_image_is_built_from_every_package_on_the_projects_python():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    kept = re.findall("(?m)^!(.+)", (CHECKOUT / ".dockerignore").read_text())
+    assert set(kept) >= {*wheel["packages"], *wheel["force-include"]}
+    images = re.findall(r"FROM python:([\d.]+)", (CHECKOUT / "Dockerfile").read_text())
+    assert set(images) == {(CHECKOUT / ".python-version").read_text().strip()}
 
 
 def test_behind_tls_the_deployment_check_is_clean(site):

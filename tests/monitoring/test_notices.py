@@ -79,10 +79,10 @@ def test_a_host_off_the_operators_list_is_never_called_and_the_admin_is_told(cas
 
 
 def test_email_needs_a_mail_server_and_keeps_a_projects_name_on_one_line(cast, settings, mailoutbox):
-    settings.EMAIL_HOST = ""
+    settings.SMTP_HOST = ""
     with pytest.raises(Refused, match="EVENHAND_SMTP_HOST"):
         add_channel(cast.project, "team@example.test", actor=cast.admin)
-    settings.EMAIL_HOST = "localhost"
+    settings.SMTP_HOST = "localhost"
     cast.project.name = "Reviews\nBcc: x@example.test"
     cast.project.save()
     signed_in(cast.admin).post(f"/projects/{cast.project.pk}/notices/", {"address": "team@example.test"})

@@ -59,7 +59,7 @@ class Sighting:
     place: Square
     fits: int = 1
 
-    def averaged(self, alike: "Sighting") -> "Sighting":
+    def averaged(self, alike: Sighting) -> Sighting:
         """With an earlier sighting of the same look, which evens out the networks' own jitter."""
         mean = np.average([self.reading, alike.reading], axis=0, weights=[1, alike.fits])
         return replace(self, reading=Reading(*mean), fits=min(alike.fits + 1, TRUSTED_FITS))

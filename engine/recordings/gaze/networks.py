@@ -32,11 +32,11 @@ class Square:
     def side(self) -> float:
         return abs(self.across)
 
-    def offset(self, other: "Square") -> float:
+    def offset(self, other: Square) -> float:
         """How far `other` is moved, turned or scaled, in sides."""
         return max(abs(other.centre - self.centre), abs(other.across - self.across)) / self.side
 
-    def holds(self, other: "Square") -> bool:
+    def holds(self, other: Square) -> bool:
         """Whether the two frame the same face."""
         return abs(other.centre - self.centre) < max(self.side, other.side) / FACE_MARGIN / 2
 

@@ -57,7 +57,7 @@ class Command(FileCommand):
                 self.stdout.write(json.dumps({"text": text, "highlights": list(map(asdict, found))}))
 
 
-def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list["Flagger"]:
+def _live_flaggers(project: str | None, tell: Callable[[str], None]) -> list[Flagger]:
     from engine.highlighting import Flagger
 
     versions = _live_versions(project)

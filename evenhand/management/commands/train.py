@@ -49,7 +49,7 @@ class Command(FileCommand):
         return rows
 
 
-def _summary(trial: "Trial") -> dict[str, Any]:
+def _summary(trial: Trial) -> dict[str, Any]:
     overall = trial.by_answer[-1]
     return {
         "macro_f1": overall.macro_f1,
@@ -69,7 +69,7 @@ def _summary(trial: "Trial") -> dict[str, Any]:
     }
 
 
-def _table(trial: "Trial") -> Iterator[str]:
+def _table(trial: Trial) -> Iterator[str]:
     summary, recipe = _summary(trial), trial.model.recipe
     yield (
         f"Trained on {recipe.training_texts + recipe.validation_texts:,} texts, "
