@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from accounts.prepared import run
+from annotation.queries.plans import UNFILLED
 
 # With this many slots free, nobody goes without because a colleague loads ahead.
 PLENTY = 20
@@ -24,9 +25,10 @@ class Hold(NamedTuple):
 def holds(rater: int, now: datetime, renew_before: datetime) -> list[Hold]:
     """The rater's holds, and anyone's that have run out."""
     columns = "SELECT id, batch_id, item_id, rater_id, held_until < %s, held_until < %s FROM annotation_slot"
+    # For a plain UNION, SQLite would walk every slot in order.
     sql = f"""{columns} WHERE held_until IS NOT NULL AND rater_id = %s
-              UNION {columns} WHERE held_until < %s"""
-    return [Hold(*row) for row in run(sql, now, renew_before, rater, now, renew_before, now)]
+              UNION ALL {columns} WHERE held_until < %s AND rater_id + 0 <> %s"""
+    return [Hold(*row) for row in run(sql, now, renew_before, rater, now, renew_before, now, rater)]
 
 
 def fresh(batch: int, rater: int) -> list[int]:
@@ -35,7 +37,7 @@ def fresh(batch: int, rater: int) -> list[int]:
     Starting there stays quick when they are thousands of items ahead of the rest.
     """
     sql = f"""SELECT id FROM annotation_slot
-             WHERE batch_id = %s AND NOT done AND rater_id IS NULL AND position > (
+             WHERE batch_id = %s AND {UNFILLED} AND rater_id IS NULL AND position > (
                  SELECT COALESCE(MAX(position), 0) FROM annotation_slot WHERE batch_id = %s AND rater_id = %s
              ) ORDER BY position LIMIT {PLENTY}"""
     return [slot for (slot,) in run(sql, batch, batch, rater)]

@@ -7,6 +7,7 @@ from django.db.models import Count, Max, OuterRef, Subquery, Sum
 
 from accounts.prepared import run
 from annotation.models import Batch, Carry, Rater, Slot, Tally, Turn
+from annotation.queries.plans import UNFILLED
 from catalog.models import Question
 
 
@@ -17,7 +18,8 @@ def progress(batches: Collection[int]) -> dict[int, dict[str, int]]:
     # As SQL, which the ORM takes longer to build than to run. See `plans.unfinished` for the ordering.
     sql = f"""
         SELECT b.id, b.needed, COALESCE(SUM(t.given), 0), COALESCE(SUM(t.skipped), 0), CASE WHEN (
-            SELECT position FROM annotation_slot WHERE batch_id = b.id AND NOT done ORDER BY position LIMIT 1
+            SELECT position FROM annotation_slot WHERE batch_id = b.id AND {UNFILLED}
+            ORDER BY position LIMIT 1
         ) IS NOT NULL THEN (
             SELECT COUNT(*) FROM annotation_slot
             WHERE batch_id = b.id AND NOT (gap = 0) AND gap = {Slot.Gap.CLOSED.value}

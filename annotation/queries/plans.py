@@ -2,10 +2,14 @@
 
 from typing import Any
 
+from django.db import connection
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from annotation.models import Slot
+
+# For raw SQL. SQLite uses a partial index only if the condition is spelt as Django spelt the index's.
+UNFILLED = "done = 0" if connection.vendor == "sqlite" else "NOT done"
 
 
 def by_item(rows: QuerySet[Any], *fields: str) -> QuerySet[Any]:

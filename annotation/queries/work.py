@@ -12,6 +12,7 @@ from accounts.prepared import prepared, prepared_first, run
 from annotation import kept
 from annotation.models import Batch, Gate, Rater, Seat, Slot, Tally, Turn
 from annotation.queries import counts, probes
+from annotation.queries.plans import UNFILLED
 
 
 def title(batch: Batch, held: Collection[Permission]) -> str:
@@ -107,7 +108,7 @@ def _queued(rater: Rater | None, batches: dict[int, list[Gate]]) -> dict[int, tu
     """
     if not batches:
         return {}
-    begun = "FROM annotation_slot s WHERE s.batch_id = b.id AND NOT s.done AND s.position <= b.furthest"
+    begun = f"FROM annotation_slot s WHERE s.batch_id = b.id AND {UNFILLED} AND s.position <= b.furthest"
     sql = f"""
         SELECT b.id, (SELECT COUNT(*) {begun}), (
             SELECT COUNT(DISTINCT s.position) {begun} AND (s.rater_id IS NULL OR s.held_until < %s) AND (
