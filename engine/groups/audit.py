@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import comb, inf, sqrt
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from engine.errors import BadInput
 from engine.formats.spelling import fold, listed, quoted
@@ -194,7 +194,9 @@ def _beats_chance(table: np.ndarray) -> bool:
     true, said = shares.sum(axis=1), shares.sum(axis=0)
     rows, columns = values - true @ values, values - said @ values
     spread = sqrt((true @ rows**2) * (said @ columns**2))
-    return bool(rows @ shares @ columns * sqrt(table.sum() - 1) > ndtri(1 - ALPHA) * spread + 1e-9)
+    return bool(
+        rows @ shares @ columns * sqrt(table.sum() - 1) > scipy.special.ndtri(1 - ALPHA) * spread + 1e-9
+    )
 
 
 def _difficulty(attribute: Attribute, level: float) -> float:
@@ -205,7 +207,7 @@ def _difficulty(attribute: Attribute, level: float) -> float:
 
 def _growth_to_settle(gaps: Sequence[Gap], level: float) -> float:
     """The multiple of the rows at which every gap would fit, or one would differ, if estimates held."""
-    usual, strict = float(ndtri(1 - ALPHA)), float(ndtri(1 - level / 2))
+    usual, strict = float(scipy.special.ndtri(1 - ALPHA)), float(scipy.special.ndtri(1 - level / 2))
     to_fit = max(usual * g.se / (g.margin - g.estimate) if g.estimate < g.margin else inf for g in gaps)
     to_differ = min(strict * g.se / g.estimate if g.estimate else inf for g in gaps)
     return min(to_fit, to_differ) ** 2

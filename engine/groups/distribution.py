@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy
 
 from engine.formats.spelling import listed, quoted
 from engine.groups.grouping import Grouping
@@ -87,7 +87,10 @@ def distribution(labels: np.ndarray, order: Sequence[str], grouping: Grouping) -
         expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
         statistic = float(((table - expected) ** 2 / expected).sum())
         if expected.min() >= SMALL_CELL:
-            test, p = "chi-squared", float(chdtrc((len(table) - 1) * (table.shape[1] - 1), statistic))
+            test, p = (
+                "chi-squared",
+                float(scipy.special.chdtrc((len(table) - 1) * (table.shape[1] - 1), statistic)),
+            )
         else:
             test, p = "permutation", _shuffled(table, expected, statistic)
         finding = "differ" if p < ALPHA else "show no clear difference"
@@ -102,9 +105,7 @@ def distribution(labels: np.ndarray, order: Sequence[str], grouping: Grouping) -
 
 
 def _shuffled(table: np.ndarray, expected: np.ndarray, statistic: float) -> float:
-    from scipy.stats import random_table
-
-    drawn = random_table(table.sum(axis=1), table.sum(axis=0), seed=0).rvs(SHUFFLES)
+    drawn = scipy.stats.random_table(table.sum(axis=1), table.sum(axis=0), seed=0).rvs(SHUFFLES)
     as_large = ((drawn - expected) ** 2 / expected).sum(axis=(1, 2)) >= statistic - 1e-9
     return float(as_large.sum() + 1) / (SHUFFLES + 1)
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from math import comb, sqrt
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from engine.formats.spelling import listed
 from engine.groups.report import Fairness, GroupMargins
@@ -76,12 +76,14 @@ def _gap(metric: str, high: str, low: str, counts: Tables, margin: float, level:
     shares = first / (sizes[0] + 2), second / (sizes[1] + 2)
     se = sqrt(sum(shares))
     freedom = se**4 / sum(share**2 / (size + 1) for share, size in zip(shares, sizes, strict=True))
-    reach, limit = float(stdtrit(freedom, 1 - ALPHA)) * se, len(pair[0]) - 1.0
+    reach, limit = float(scipy.special.stdtrit(freedom, 1 - ALPHA)) * se, len(pair[0]) - 1.0
     interval = [
         max(min(above - below - reach, estimate), -limit),
         min(max(above - below + reach, estimate), limit),
     ]
     # Each standard error is too small in one tail when the groups' sizes are far apart: take the larger.
     pooled = sqrt(_moments(pair[0] + pair[1])[1] * (1 / sizes[0] + 1 / sizes[1]))
-    differs = min(sizes) >= FEWEST_ROWS and estimate > stdtrit(freedom, 1 - level / 2) * max(se, pooled)
+    differs = min(sizes) >= FEWEST_ROWS and estimate > scipy.special.stdtrit(freedom, 1 - level / 2) * max(
+        se, pooled
+    )
     return Gap(metric, high, low, estimate, interval, se, margin, bool(differs))

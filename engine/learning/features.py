@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
@@ -50,7 +51,11 @@ class TfIdf:
         self.kind = kind
         self.terms = list(terms)
         self.idf = idf
-        self._columns = {term: column for column, term in enumerate(terms)}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        """Made at the first text, since a model's card reads none."""
+        return {term: column for column, term in enumerate(self.terms)}
 
     def __len__(self) -> int:
         return len(self.terms)

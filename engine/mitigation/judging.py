@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from engine.formats.spelling import quoted
 from engine.mitigation.methods import MAJORITY, METHODS, UNMITIGATED, Method
@@ -28,7 +28,9 @@ def change(differences: np.ndarray, ratio: float, tries: int, rows: int) -> Chan
     # Errors move a row at a time, so splits can agree exactly by luck. That is not certainty.
     variance = max(differences.var(ddof=1), 1 / (2 * rows) ** 2) if differences.any() else 0
     se = sqrt(variance * (1 / len(differences) + ratio))
-    reach, strict = (float(stdtrit(freedom, 1 - ALPHA / share)) * se for share in (2, max(tries, 2)))
+    reach, strict = (
+        float(scipy.special.stdtrit(freedom, 1 - ALPHA / share)) * se for share in (2, max(tries, 2))
+    )
     return Change(estimate, [estimate - reach, estimate + reach], estimate + strict < -1e-12)
 
 

@@ -1,8 +1,8 @@
 """The Textio report's test: Cochran's Q on accuracy. It is shown beside the verdict and never decides it."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
 
 from engine.errors import BadInput
 from engine.parity.report import Assumption, Cochran
@@ -29,7 +29,7 @@ def cochran(correct: ArrayLike, *, blind: bool = False) -> Cochran:
         return Cochran(None, None, n, k, "No sentence was right for one group and wrong for another.", checks)
     # The report's own formula. Importing statsmodels for it would take longer than the rest of an audit.
     q = float(k * (k - 1) * ((columns - columns.mean()) ** 2).sum() / (k * rows.sum() - (rows**2).sum()))
-    return Cochran(q, float(chdtrc(k - 1, q)), n, k, "", checks)
+    return Cochran(q, float(scipy.special.chdtrc(k - 1, q)), n, k, "", checks)
 
 
 def _assumptions(n: int, differing: int, *, blind: bool) -> list[Assumption]:

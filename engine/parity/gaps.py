@@ -6,8 +6,8 @@ from itertools import combinations
 from math import hypot, inf, sqrt
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
 from engine.parity.criteria import ALPHA, POWER, Margins
 from engine.parity.outcomes import METRICS, NO_NAME, Outcomes
@@ -57,7 +57,7 @@ def detectable(measured: Sequence[Measured], outcomes: Outcomes) -> float:
     noisiest = max(
         (each for each in measured if each.gap.metric == "flag_rate"), key=lambda each: each.gap.se
     )
-    z2 = (noisiest.critical + float(ndtri(POWER))) ** 2
+    z2 = (noisiest.critical + float(scipy.special.ndtri(POWER))) ** 2
     templates, moving = len(outcomes.truth), int(outcomes.flips.any(axis=1).sum())
     # Solves g^2 = z^2 (se^2 + g / comparisons + g^2 (1 / moving - 1 / templates)).
     a = 1 - z2 * (1 / moving - 1 / templates) if moving > 2 * z2 else 1.0
@@ -82,7 +82,10 @@ def _measure(
     freedom = len(by_template) - 1
     if from_names:
         freedom = min(freedom, max(len(np.unique(casts)) - 1, 1))
-    usual, strict = float(stdtrit(freedom, 1 - ALPHA)), float(stdtrit(freedom, 1 - level / 2))
+    usual, strict = (
+        float(scipy.special.stdtrit(freedom, 1 - ALPHA)),
+        float(scipy.special.stdtrit(freedom, 1 - level / 2)),
+    )
     below, above = _reach(by_template, se, usual)
     interval = [max(estimate - below, -1.0), min(estimate + above, 1.0)]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from engine.parity import breakdown, wording
 from engine.parity.cochran import cochran
@@ -128,7 +128,7 @@ def _beats_chance(outcomes: Outcomes) -> bool:
     rates = outcomes.flags.mean(axis=(1, 2))
     hits, false_flags = rates[outcomes.positive], rates[~outcomes.positive]
     se = sqrt(hits.var(ddof=1) / len(hits) + false_flags.var(ddof=1) / len(false_flags))
-    critical = stdtrit(min(len(hits), len(false_flags)) - 1, 1 - ALPHA)
+    critical = scipy.special.stdtrit(min(len(hits), len(false_flags)) - 1, 1 - ALPHA)
     # Equal rates with no spread must not pass on rounding error.
     return bool(hits.mean() - false_flags.mean() > critical * se + 1e-9)
 

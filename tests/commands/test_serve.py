@@ -123,6 +123,11 @@ def test_the_web_process_imports_no_ml_or_unused_library(site):
     )
 
 
+def test_pages_can_read_audits_and_groups_without_loading_scipys_functions():
+    code = "import sys, engine.groups, engine.parity.audit; sys.exit('scipy.special' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=CHECKOUT).returncode == 0
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_the_demo_serves_from_a_built_wheel(site):
     wheel = next(WheelBuilder(str(CHECKOUT)).build(directory=str(site.folder), versions=["standard"]))
