@@ -27,7 +27,7 @@ pins:
 
 .venv/installed: requirements.txt pyproject.toml
 	@test -n "$(PYTHON)" || { echo "Evenhand needs Python $(VERSION). Name yours: make PYTHON=PATH"; exit 1; }
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip$(VERSION) || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --no-deps -r requirements.txt -e .
 	touch $@
 

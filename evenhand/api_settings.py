@@ -1,6 +1,7 @@
 """Settings for the API and for notices, from the environment."""
 
 import os
+from email.utils import formataddr
 
 # The requests that one web process works on at once. It is below the server's threads, so pages keep some.
 API_AT_ONCE = int(os.environ.get("EVENHAND_API_AT_ONCE", 24))
@@ -57,4 +58,6 @@ MAILERS = {
         }
     }
 }
-DEFAULT_FROM_EMAIL = os.environ.get("EVENHAND_MAIL_FROM", "evenhand@localhost")
+# Django refuses a name such as Acme Inc. unless it is quoted.
+_name, _, _address = os.environ.get("EVENHAND_MAIL_FROM", "evenhand@localhost").rpartition("<")
+DEFAULT_FROM_EMAIL = formataddr((_name.strip(' "'), _address.strip(" >")))

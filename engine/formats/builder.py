@@ -13,7 +13,7 @@ from engine.formats.rows import NO_VALUES, Value, identity, readable
 from engine.formats.sheet import Column, Entry, Part, Sheet, Spans, Vote
 from engine.formats.spelling import Spellings, check, fold, listed, quoted, wording
 
-LOOK_MISSING = ("na", "n/a", "nan", "null", "-", *map(fold, CELL_ERRORS))
+LOOK_MISSING = ("na", "n/a", "nan", "null", "-", *sorted(map(fold, CELL_ERRORS)))
 MARKED_ROWS = 20
 
 # By item, rater, origin and part: the answer, its place and its spans.
@@ -22,7 +22,7 @@ Answers = dict[tuple[int, str, str, str], tuple[str, str, Spans]]
 
 def _refuse_error(value: str, noun: str, where: str) -> None:
     """Rows that show the same error would pass for one item, or one rater."""
-    if value.startswith("#") and value in CELL_ERRORS:
+    if value in CELL_ERRORS:
         raise BadInput(f"{where}: the {noun} is {value}, a spreadsheet's error. Mend that cell.")
 
 
@@ -102,7 +102,7 @@ class Builder(Notes):
         return number
 
     def group(self, item: int, name: str, value: str, where: str) -> None:
-        if not value:
+        if not value or value in CELL_ERRORS:
             return
         if name not in self._groups:
             check(name, "group's name", where)

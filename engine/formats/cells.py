@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from engine.errors import BadInput
 from engine.formats.spelling import fold, quoted
 
-CELL_ERRORS = ("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+CELL_ERRORS = frozenset(
+    {"#N/A", "#CALC!", "#DIV/0!", "#ERROR!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"}
+)
 # How programs and people write a gap among numbers. "None" is left out: it is often a real category.
 GAPS = frozenset({"", "na", "n/a", "nan", "null", "?", "-", ".", "<na>", *map(fold, CELL_ERRORS)})
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)

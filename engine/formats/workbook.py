@@ -123,15 +123,15 @@ def _number(letters: bytes) -> int:
 def _shown(value: object) -> str:
     """A cell as a spreadsheet shows it: 7 is not 7.0, and a date has no midnight.
 
-    A number has 15 digits, unless it is whole and exact: a script may have written an id of 16.
+    A number has 15 digits, unless it is whole: a script may have written an id of 16.
     """
     if isinstance(value, str):
         return value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        if value.is_integer() and abs(value) < 2**53:
-            return str(int(value))
+        if value.is_integer():
+            return str(int(Decimal(repr(value))))
         return format(Decimal(f"{value:.15g}"), "f")
     if isinstance(value, CellError):
         return value.value

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import re
+import runpy
 import socket
 
 import pytest
@@ -10,7 +11,7 @@ from aiosmtpd.controller import Controller
 from django.db.models import F
 from django.test import Client
 
-from accounts import throttle
+from accounts import mail, throttle
 from accounts.actions import links
 from accounts.actions.projects import create_project, grant, set_roles
 from accounts.errors import Refused
@@ -120,6 +121,23 @@ def inbox(settings, transactional_db):
 
 def link_in(message):
     return re.search(r"https://evenhand\.test(/link/\S+)", message.get_content()).group(1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("a@example.test", ""),
+        ("Acme, Inc. <a@example.test>", "Acme, Inc."),
+        ('"Acme, Inc." <a@example.test>', "Acme, Inc."),
+        ("Société <a@example.test>", "Société"),
+    ],
+)
+def test_mail_comes_from_the_sender_as_typed(inbox, settings, monkeypatch, typed, name):
+    monkeypatch.setenv("EVENHAND_MAIL_FROM", typed)
+    settings.DEFAULT_FROM_EMAIL = runpy.run_path(api_settings.__file__)["DEFAULT_FROM_EMAIL"]
+    mail.reset(Cast().ann, "/link/")
+    [sender] = inbox[0]["From"].addresses
+    assert (sender.display_name, sender.addr_spec) == (name, "a@example.test")
 
 
 def test_invitations_and_resets_go_by_email_when_it_is_set_up(inbox, settings):

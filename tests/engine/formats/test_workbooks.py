@@ -59,6 +59,7 @@ def one_label(write):
         (-1e23, "-1" + "0" * 23),
         (999_999_999_999_999, "999999999999999"),
         (1_234_567_890_123_451, "1234567890123451"),
+        (9_100_000_000_000_002, "9100000000000002"),
         (1e-7, "0.0000001"),
     ],
 )
@@ -85,7 +86,9 @@ def test_an_error_is_no_id_text_or_rater(row, noun):
 
 
 def test_an_error_is_no_group_or_category():
-    assert is_unknown("#REF!")
+    sheet = read_sheet(b"text,group:site\nShy,#REF!\nLoud,Leeds", "a.csv")
+    assert [entry.groups for entry in sheet.items] == [{}, {"site": "Leeds"}]
+    assert is_unknown("#SPILL!")
     assert Features({0: ("site", "category")}).read(["#VALUE!"], "Row 2") == {"site": None}
 
 
