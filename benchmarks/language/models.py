@@ -85,7 +85,7 @@ def rates(flaggers: Sequence[Flagger]) -> Iterator[Result]:
     start = time.process_time()
     ours = seconds(lambda: highlight(texts, flaggers)), time.process_time() - start
 
-    requirements = ("torch==2.13.0", "presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
+    requirements = ("presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
     python = peer_environment("presidio-transformers", *requirements) / "python"
     command = [str(python), "-c", PROGRAM, str(presidio.spacy_pipeline())]
     theirs = json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))

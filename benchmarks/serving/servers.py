@@ -66,7 +66,7 @@ def ours(folder: Path) -> Iterator[Site]:
 
 @contextmanager
 def peer(folder: Path) -> Iterator[str]:
-    requirements = ("torch==2.13.0", "presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
+    requirements = ("presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
     python = peer_environment("presidio-transformers", *requirements) / "python"
     scoring = models.PROGRAM.partition("texts = json.load")[0]
     (folder / "peer.py").write_text(
