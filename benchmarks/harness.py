@@ -4,7 +4,6 @@ import statistics
 import subprocess
 import sys
 import time
-import venv
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,13 +45,13 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def peer_environment(name: str, *requirements: str) -> Path:
+def peer_environment(name: str, *requirements: str, python: str = sys.executable) -> Path:
     """The `bin` folder of a peer's own environment, installed at first use."""
     folder = cache_dir() / "peers" / name
     installed = folder / "installed.txt"
     if not installed.exists() or installed.read_text() != "\n".join(requirements):
         tell(f"Installing {name} in {folder}")
-        venv.create(folder, with_pip=True)
+        subprocess.run([python, "-m", "venv", "--clear", folder], check=True)
         subprocess.run([folder / "bin/pip", "install", "-q", *requirements], check=True, stdout=sys.stderr)
         installed.write_text("\n".join(requirements))
     return folder / "bin"

@@ -15,6 +15,8 @@ from benchmarks.labelling import common
 from benchmarks.labelling.common import ANSWERS, Workload, expect, milliseconds
 
 VERSION = "1.23.2"
+# Its numpy has no build for a later one.
+PYTHON = "python3.13"
 OFFLINE = {
     "COLLECT_ANALYTICS": "false",
     "LATEST_VERSION_CHECK": "false",
@@ -29,7 +31,7 @@ INTERFACE = (
 
 
 def measure(workload: Workload, folder: Path) -> dict[str, float]:
-    program = peer_environment("label-studio", f"label-studio=={VERSION}") / "label-studio"
+    program = peer_environment("label-studio", f"label-studio=={VERSION}", python=PYTHON) / "label-studio"
     environment = OFFLINE | {
         "PATH": os.environ["PATH"],
         "HOME": str(folder),
