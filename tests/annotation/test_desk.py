@@ -1,4 +1,6 @@
 import json
+import time
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -167,7 +169,8 @@ def test_the_sweep_masks_ahead_and_does_not_restart_a_job_that_failed(cast):
 
 def test_a_job_started_ahead_of_an_import_waits_for_its_batch(cast, monkeypatch):
     masks.prepare(cast.project, patience=60)
-    monkeypatch.setattr(masks.time, "sleep", lambda seconds: cast.upload_texts(["Maria is shy."]))
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: cast.upload_texts(["Maria is shy."]))
+    monkeypatch.setattr(masks, "time", clock)
     finish_jobs()
     assert (Job.objects.count(), Masking.objects.get().names) == (1, [[0, 5]])
 

@@ -2,14 +2,13 @@
 
 import itertools
 
-import pytest
 from django.db import connection
 
 from annotation.actions import queue
 from annotation.actions.answering import Given, Reply
 from tests.cast import signed_in
 
-pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite counts its steps.")
+__test__ = connection.vendor == "sqlite"
 
 
 def steps(work):
