@@ -18,7 +18,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from catalog.models import Item
+from catalog.models import Item, Question
 
 # The routes whose write works through a whole file or log.
 HEAVY = {
@@ -39,6 +39,8 @@ GROWING = {
         )
     ),
 }
+# A copy starts cold, which doubles a small export's time. So for these, only their own project's items count.
+EXPORTS = {"export", "api-export"}
 # As a PDF, these load a typesetter that nothing else needs.
 REPORTS = {"audit-report-pdf", "project-report-pdf", "api-audit-report", "api-project-report"}
 # Any more are answered in the web process, under its own limits.
@@ -74,12 +76,17 @@ class ApartMiddleware(MiddlewareMixin):
 
 
 def _is_heavy(request: HttpRequest) -> bool:
-    route = request.resolver_match and request.resolver_match.url_name
+    assert request.resolver_match
+    route = request.resolver_match.url_name
     if request.method not in ("POST", "PUT"):
         return route in REPORTS and "pdf" in request.get_full_path()
-    if route in GROWING:
-        return (Item.objects.values_list("pk", flat=True).last() or 0) > MANY_ITEMS
-    return route in HEAVY
+    if route not in GROWING:
+        return route in HEAVY
+    items = Item.objects.all()
+    if route in EXPORTS:
+        question = Question.objects.filter(pk=request.resolver_match.kwargs["pk"])
+        items = items.filter(project=question.values_list("project", flat=True).first())
+    return items[MANY_ITEMS:].exists()
 
 
 def send(task: str, *arguments: int, queue: str) -> None:

@@ -10,6 +10,7 @@ import redis
 import requests
 from django.urls import ResolverMatch
 
+from accounts.actions.projects import create_project
 from evenhand import apart
 from tests.cast import csv_file
 from tests.faults.services import Redis, family_of
@@ -51,19 +52,22 @@ def helpers(site):
     return [pid for server in servers for pid in lines.get(server, {}).values()]
 
 
-def test_each_heavy_route_is_told_from_the_rest(db, rf, monkeypatch):
-    def heavy():
+def test_each_heavy_route_is_told_from_the_rest(cast, rf, monkeypatch):
+    def heavy(question=cast.question):
         found = set()
         for route in routes():
             for method in methods(route) or ("get", "post"):
                 request = getattr(rf, method)("/?format=pdf")
-                request.resolver_match = ResolverMatch(route.callback, (), {}, route.name)
+                request.resolver_match = ResolverMatch(route.callback, (), {"pk": question.pk}, route.name)
                 found |= {route.name} if apart._is_heavy(request) else set()
         return found
 
+    cast.upload_texts(["One", "Two"])
     assert heavy() == apart.HEAVY | apart.REPORTS
-    monkeypatch.setattr(apart, "MANY_ITEMS", -1)
+    monkeypatch.setattr(apart, "MANY_ITEMS", 1)
     assert heavy() == apart.HEAVY | apart.REPORTS | apart.GROWING
+    cast.project = create_project("Small", actor=cast.admin)
+    assert heavy() - heavy(cast.ask("Other")) == apart.EXPORTS
 
 
 @pytest.mark.faults
