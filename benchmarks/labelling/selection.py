@@ -34,9 +34,7 @@ class Study:
         self.held = sparse.hstack([each.transform(held_texts) for each in vectorizers], format="csr")
 
     def _fit(self, rows: np.ndarray) -> tuple[LogisticRegression, float]:
-        model = LogisticRegression(
-            C=4, class_weight="balanced", solver="liblinear", dual=True, random_state=0
-        )
+        model = LogisticRegression(alpha=0.25, class_weight="balanced", solver="newton-cg")
         model.fit(self.pool[rows], self.labels[rows])
         return model, f1_score(self.truth, model.predict(self.held), average="macro")
 

@@ -119,7 +119,7 @@ def fit_trust(writer: Writer) -> dict[str, np.ndarray]:
     excerpts, scores, labels = zip(*doubts, strict=True)
     encoder = DictVectorizer(sparse=False)
     table = encoder.fit_transform(dict.fromkeys(found, 1) for found in decision.opinions(excerpts))
-    model = LogisticRegression(C=0.1).fit(np.column_stack([scores, table]), labels)
+    model = LogisticRegression(alpha=10).fit(np.column_stack([scores, table]), labels)
     # The intercept is left out: it would only undo the prior, which is meant for real text.
     of_score, *of_opinions = model.coef_[0]
     return {

@@ -77,7 +77,7 @@ def senses(rows: dict[str, Facts], vocab: Vocab) -> dict[str, np.ndarray]:
             # Mostly brands and jargon, but names that the Census lacks are among them.
             examples.append((index, "thing", 0.4))
     indexes, labels, weights = zip(*examples, strict=True)
-    model = LogisticRegression(C=3, max_iter=200)
+    model = LogisticRegression(alpha=1 / 3, max_iter=200)
     model.fit(vectors[list(indexes)], [SENSES.index(label) for label in labels], sample_weight=weights)
     return dict(zip(spellings, model.predict_proba(vectors), strict=True))
 
