@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.harness import Result, higher_is_better, lower_is_better, peer_environment, seconds, tell
+from benchmarks.harness import Result, higher_is_better, lower_is_better, seconds, tell
 from benchmarks.language import presidio
 from engine import starter
 from engine.formats import read_sheet
@@ -85,8 +85,7 @@ def rates(flaggers: Sequence[Flagger]) -> Iterator[Result]:
     start = time.process_time()
     ours = seconds(lambda: highlight(texts, flaggers)), time.process_time() - start
 
-    requirements = ("presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
-    python = peer_environment("presidio-transformers", *requirements) / "python"
+    python = presidio.with_transformers()
     command = [str(python), "-c", PROGRAM, str(presidio.spacy_pipeline())]
     theirs = json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))
     count = len(texts)

@@ -32,6 +32,12 @@ json.dump({"spans": spans, "seconds": time.process_time() - start}, sys.stdout)
 """
 
 
+def with_transformers() -> Path:
+    """The Python of an environment that also has sentence-transformers."""
+    requirements = ("presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
+    return peer_environment("presidio-transformers", *requirements) / "python"
+
+
 def spacy_pipeline() -> Path:
     """The large pipeline's folder, or the small one's if the large one cannot be had."""
     target = cache_dir() / "peers" / f"{LARGE}-{pipeline.VERSION}"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import granian
 
-from benchmarks.harness import peer_environment, tell
+from benchmarks.harness import tell
 from benchmarks.labelling import common
 from benchmarks.labelling.ours import ROOT, Desk
 from benchmarks.language import models, presidio
@@ -66,8 +66,7 @@ def ours(folder: Path) -> Iterator[Site]:
 
 @contextmanager
 def peer(folder: Path) -> Iterator[str]:
-    requirements = ("presidio-analyzer", "presidio-anonymizer", "sentence-transformers")
-    python = peer_environment("presidio-transformers", *requirements) / "python"
+    python = presidio.with_transformers()
     scoring = models.PROGRAM.partition("texts = json.load")[0]
     (folder / "peer.py").write_text(
         scoring.replace("sys.argv[1]", repr(str(presidio.spacy_pipeline()))) + APPLICATION
