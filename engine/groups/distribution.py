@@ -87,10 +87,8 @@ def distribution(labels: np.ndarray, order: Sequence[str], grouping: Grouping) -
         expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
         statistic = float(((table - expected) ** 2 / expected).sum())
         if expected.min() >= SMALL_CELL:
-            test, p = (
-                "chi-squared",
-                float(scipy.special.chdtrc((len(table) - 1) * (table.shape[1] - 1), statistic)),
-            )
+            freedom = (len(table) - 1) * (table.shape[1] - 1)
+            test, p = "chi-squared", float(scipy.special.chdtrc(freedom, statistic))
         else:
             test, p = "permutation", _shuffled(table, expected, statistic)
         finding = "differ" if p < ALPHA else "show no clear difference"

@@ -83,7 +83,6 @@ def _gap(metric: str, high: str, low: str, counts: Tables, margin: float, level:
     ]
     # Each standard error is too small in one tail when the groups' sizes are far apart: take the larger.
     pooled = sqrt(_moments(pair[0] + pair[1])[1] * (1 / sizes[0] + 1 / sizes[1]))
-    differs = min(sizes) >= FEWEST_ROWS and estimate > scipy.special.stdtrit(freedom, 1 - level / 2) * max(
-        se, pooled
-    )
+    strict = scipy.special.stdtrit(freedom, 1 - level / 2)
+    differs = min(sizes) >= FEWEST_ROWS and estimate > strict * max(se, pooled)
     return Gap(metric, high, low, estimate, interval, se, margin, bool(differs))
